@@ -1,0 +1,186 @@
+package packet
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"slices"
+	"strconv"
+	"time"
+)
+
+const (
+	defaultLifetime = 24 * time.Hour
+	maxScheduleDays = 366 // how far ahead a packet may open, and how long it may stay open
+)
+
+// SendInput is a packet as it was asked for.
+type SendInput struct {
+	TotalAmount    int64
+	Count          int
+	Kind           Kind
+	Currency       string
+	Greeting       string
+	MinAmount      *int64
+	MaxAmount      *int64
+	GroupID        *string
+	RecipientIDs   []string
+	Passphrase     *string
+	PrivateRecords bool
+	OpensAt        *time.Time
+	ExpiresAt      *time.Time
+	Funding        Funding
+	SenderID       *string
+	IdempotencyKey string
+}
+
+// Draft is a checked SendInput. What depends on the clock is left to Issue,
+// because a repeated request must succeed however late it comes.
+type Draft struct {
+	Terms
+
+	passphrase         Passphrase
+	opensAt, expiresAt *time.Time
+}
+
+// NewDraft checks the input, and draws the packet's id and seed.
+func NewDraft(senderID string, in SendInput) (*Draft, error) {
+	d := &Draft{opensAt: in.OpensAt, expiresAt: in.ExpiresAt, Terms: Terms{
+		ID: NewID(), SenderID: senderID, Kind: in.Kind, Funding: in.Funding, Greeting: in.Greeting,
+		PrivateRecords: in.PrivateRecords, IdempotencyKey: in.IdempotencyKey,
+	}}
+	var currencyErr error
+	d.Currency, currencyErr = CleanCurrency(in.Currency)
+	err := firstError(
+		d.setSplit(in),
+		currencyErr,
+		checkText("greeting", in.Greeting, maxGreetingChars),
+		d.setAudience(in),
+		d.setPassphrase(in.Passphrase),
+		checkIdempotencyKey(in.IdempotencyKey),
+	)
+	if err != nil {
+		return nil, err
+	}
+	d.InputHash = d.hash(in)
+	return d, nil
+}
+
+func (d *Draft) setSplit(in SendInput) error {
+	d.Split = Split{CurrentAlgorithm, NewSeed(), in.TotalAmount, in.Count, 1, MaxAmount}
+	if in.MinAmount != nil {
+		d.MinAmount = *in.MinAmount
+	}
+	if in.MaxAmount != nil {
+		d.MaxAmount = *in.MaxAmount
+	}
+	if err := d.check(); err != nil {
+		return err
+	}
+	count := int64(d.Count)
+	switch over := d.TotalAmount % count; {
+	case d.Kind == Equal && over != 0:
+		below := d.TotalAmount - over
+		return Invalid("totalAmount", "must divide by count in an EQUAL packet: the nearest totals are %d and %d", below, below+count)
+	case d.Kind == Equal:
+		d.MinAmount, d.MaxAmount = d.TotalAmount/count, d.TotalAmount/count
+	case in.MaxAmount == nil:
+		d.MaxAmount = d.TotalAmount - (count-1)*d.MinAmount
+	}
+	return nil
+}
+
+func (d *Draft) setAudience(in SendInput) error {
+	if in.GroupID != nil {
+		d.GroupID = *in.GroupID
+		if err := CheckName("groupId", d.GroupID); err != nil {
+			return err
+		}
+	}
+	if in.RecipientIDs == nil {
+		return nil
+	}
+	if len(in.RecipientIDs) == 0 || len(in.RecipientIDs) > MaxRecipients {
+		return Invalid("recipientIds", "must name from 1 to %d users; leave it out to let anyone grab", MaxRecipients)
+	}
+	for _, userID := range in.RecipientIDs {
+		if err := CheckName("recipientIds", userID); err != nil {
+			return err
+		}
+	}
+	d.Recipients = slices.Compact(slices.Sorted(slices.Values(in.RecipientIDs)))
+	return nil
+}
+
+func (d *Draft) setPassphrase(typed *string) (err error) {
+	if typed == nil {
+		return nil
+	}
+	if d.passphrase, err = CleanPassphrase(*typed); err != nil {
+		return err
+	}
+	if d.passphrase == "" {
+		return Invalid("passphrase", "must not be empty; leave it out for a packet without one")
+	}
+	d.PassphraseMAC = d.Seed.passphraseMAC(d.passphrase)
+	return nil
+}
+
+// hash digests the cleaned input without its defaults. Hashes are stored for
+// good, so a new input may join the list only when it is set. The passphrase
+// stays out, since a plain hash would give it away.
+func (d *Draft) hash(in SendInput) []byte {
+	amount := func(n *int64) string {
+		if n == nil {
+			return ""
+		}
+		return strconv.FormatInt(*n, 10)
+	}
+	instant := func(t *time.Time) string {
+		if t == nil {
+			return ""
+		}
+		return strconv.FormatInt(t.UnixMicro(), 10)
+	}
+	parts := append([]string{
+		amount(&in.TotalAmount), strconv.Itoa(in.Count), string(in.Kind), d.Currency, in.Greeting,
+		amount(in.MinAmount), amount(in.MaxAmount), d.GroupID, strconv.FormatBool(in.PrivateRecords),
+		instant(in.OpensAt), instant(in.ExpiresAt), string(in.Funding), strconv.Itoa(len(d.Recipients)),
+	}, d.Recipients...)
+	encoded := make([]byte, 0, 256)
+	for _, part := range parts {
+		encoded = append(binary.AppendUvarint(encoded, uint64(len(part))), part...)
+	}
+	sum := sha256.Sum256(encoded)
+	return sum[:]
+}
+
+// Repeats reports whether the draft asks for what an earlier packet was sent with.
+func (d *Draft) Repeats(sent *Terms) bool {
+	return bytes.Equal(d.InputHash, sent.InputHash) && sent.OpensWith(d.passphrase)
+}
+
+// Issue makes the packet as of now. It returns one even when its times are
+// refused, so that the idempotency key can be claimed first.
+func (d *Draft) Issue(now time.Time) (*Packet, error) {
+	terms := d.Terms
+	p := &Packet{&terms, Progress{Version: 1, State: Open}}
+	p.CreatedAt, p.OpensAt = now, now
+	if d.opensAt != nil && d.opensAt.After(now) {
+		p.OpensAt, p.State = d.opensAt.Truncate(time.Microsecond), Scheduled
+	}
+	p.ExpiresAt = p.OpensAt.Add(defaultLifetime)
+	if d.expiresAt != nil {
+		p.ExpiresAt = d.expiresAt.Truncate(time.Microsecond)
+	}
+	switch {
+	case p.OpensAt.After(now.AddDate(0, 0, maxScheduleDays)):
+		return p, Invalid("opensAt", "must be within %d days from now", maxScheduleDays)
+	case !p.ExpiresAt.After(p.OpensAt):
+		return p, Invalid("expiresAt", "must be after the packet opens, at %s", p.OpensAt.UTC().Format(time.RFC3339))
+	case p.ExpiresAt.After(p.OpensAt.AddDate(0, 0, maxScheduleDays)):
+		return p, Invalid("expiresAt", "must be within %d days of the packet's opening", maxScheduleDays)
+	default:
+		return p, nil
+	}
+}

@@ -1,0 +1,44 @@
+package packet
+
+import "time"
+
+// EventKind is what happened to a packet.
+type EventKind string
+
+// The things that happen to a packet.
+const (
+	SentEvent     EventKind = "PACKET_SENT"
+	GrabbedEvent  EventKind = "PACKET_GRABBED"
+	SoldOutEvent  EventKind = "PACKET_SOLD_OUT"
+	RefundedEvent EventKind = "PACKET_REFUNDED"
+)
+
+// Event is one thing that happened to a packet.
+type Event struct {
+	Kind       EventKind
+	OccurredAt time.Time
+	Packet     *Packet
+	Record     *Record // for GrabbedEvent only
+}
+
+// UserID is the winner of a grab, or else the sender.
+func (e *Event) UserID() string {
+	if e.Record != nil {
+		return e.Record.UserID
+	}
+	return e.Packet.SenderID
+}
+
+// Amount is the money that moved.
+func (e *Event) Amount() int64 {
+	switch e.Kind {
+	case SentEvent:
+		return e.Packet.TotalAmount
+	case GrabbedEvent:
+		return e.Record.Amount
+	case RefundedEvent:
+		return e.Packet.RefundedAmount
+	default:
+		return 0
+	}
+}

@@ -1,0 +1,45 @@
+package packet
+
+import "time"
+
+// Record is one user's share of one packet.
+type Record struct {
+	Packet    *Packet
+	UserID    string
+	Seat      int
+	Amount    int64
+	GrabbedAt time.Time
+}
+
+// GrabStatus is the answer to a grab.
+type GrabStatus string
+
+// The answers to a grab, in their order of precedence. A closed packet's answer
+// is the name of its state.
+const (
+	Grabbed          GrabStatus = "GRABBED"
+	AlreadyGrabbed   GrabStatus = "ALREADY_GRABBED"
+	TooLateSoldOut   GrabStatus = GrabStatus(SoldOut)
+	TooLateExpired   GrabStatus = GrabStatus(Expired)
+	TooLateCancelled GrabStatus = GrabStatus(Cancelled)
+	NotOpenYet       GrabStatus = "NOT_OPEN_YET"
+	NotARecipient    GrabStatus = "NOT_A_RECIPIENT"
+	WrongPassphrase  GrabStatus = "WRONG_PASSPHRASE"
+)
+
+// GrabResult is a grab's answer, with the packet as of that answer or later.
+type GrabResult struct {
+	Status GrabStatus
+	Record *Record
+	Packet *Packet
+}
+
+// Summary is one user's totals over a period.
+type Summary struct {
+	SentCount      int
+	SentAmount     int64
+	RefundedAmount int64
+	GrabbedCount   int
+	GrabbedAmount  int64
+	BestLuckCount  int
+}

@@ -1,0 +1,92 @@
+package packet
+
+import (
+	"time"
+)
+
+// MaxBalance bounds deposits, so that JavaScript reads every balance exactly.
+const MaxBalance = 1<<53 - 1
+
+// Account names a wallet.
+type Account struct {
+	UserID   string
+	Currency string
+}
+
+// Key is the wallet's primary key. The separator is valid in neither part.
+func (a Account) Key() string { return a.Currency + accountSeparator + a.UserID }
+
+const accountSeparator = "\x1f"
+
+// Wallet is a user's money in one currency.
+type Wallet struct {
+	Account
+	Balance int64
+}
+
+// EntryKind is why a wallet moved.
+type EntryKind string
+
+// The movements of a wallet.
+const (
+	DepositEntry    EntryKind = "DEPOSIT"
+	WithdrawalEntry EntryKind = "WITHDRAWAL"
+	SendEntry       EntryKind = "SEND"
+	GrabEntry       EntryKind = "GRAB"
+	RefundEntry     EntryKind = "REFUND"
+)
+
+// Entry is one movement of a wallet.
+type Entry struct {
+	ID             string
+	Wallet         *Wallet
+	Kind           EntryKind
+	Amount         int64 // negative when money leaves the wallet
+	Packet         *Packet
+	IdempotencyKey *string
+	CreatedAt      time.Time
+}
+
+// TransferInput is a deposit or a withdrawal as it was asked for.
+type TransferInput struct {
+	UserID         string
+	Amount         int64
+	Currency       string
+	IdempotencyKey string
+}
+
+// Transfer is a checked deposit or withdrawal.
+type Transfer struct {
+	Account
+	Kind           EntryKind
+	Amount         int64 // negative for a withdrawal
+	IdempotencyKey string
+}
+
+// NewTransfer checks the input of a DepositEntry or WithdrawalEntry.
+func NewTransfer(kind EntryKind, in TransferInput) (Transfer, error) {
+	currency, currencyErr := CleanCurrency(in.Currency)
+	err := firstError(
+		CheckName("userId", in.UserID),
+		checkAmount("amount", in.Amount),
+		currencyErr,
+		checkIdempotencyKey(in.IdempotencyKey),
+	)
+	if kind == WithdrawalEntry {
+		in.Amount = -in.Amount
+	}
+	return Transfer{Account{in.UserID, currency}, kind, in.Amount, in.IdempotencyKey}, err
+}
+
+// Move adds a signed amount to the balance, or says why it may not.
+func (w *Wallet) Move(amount int64) error {
+	switch balance := w.Balance + amount; {
+	case balance < 0:
+		return Errorf(InsufficientFunds, "the %s wallet holds %d, and %d is needed", w.Currency, w.Balance, -amount)
+	case amount > 0 && balance > MaxBalance:
+		return Errorf(LimitExceeded, "a deposit may not take a balance past %d", int64(MaxBalance))
+	default:
+		w.Balance = balance
+		return nil
+	}
+}
