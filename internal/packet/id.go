@@ -37,6 +37,9 @@ func ParseID(text string) (ID, bool) {
 	return ID(text), true
 }
 
+// PublicID is the packet's id as plain text, like every other object's.
+func (t *Terms) PublicID() string { return string(t.ID) }
+
 func (id ID) body() string { return string(id[len(packetPrefix):]) }
 
 // RecordID is the id of the record in a seat.
@@ -77,8 +80,11 @@ func ParseWalletID(text string) (Account, bool) {
 	return account, true
 }
 
-// EntryID is the id of the entry with a row of its own. A grab's entry is its
-// record, and has the record's id.
+// GrabEntryID is the id of the entry that credits a record. It differs from the
+// record's, since clients cache objects by id.
+func GrabEntryID(r *Record) string { return entryPrefix + r.ID()[len(recordPrefix):] }
+
+// EntryID is the id of any other entry.
 func EntryID(key int64) string { return entryPrefix + strconv.FormatInt(key, 10) }
 
 // ID names the event. It follows from what happened, so it is the same in every delivery.

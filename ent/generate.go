@@ -1,0 +1,3 @@
+package ent
+
+//go:generate go run entgo.io/ent/cmd/ent generate --feature sql/upsert,sql/modifier ./schema

@@ -1,0 +1,33 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Entry is a movement of a wallet other than a grab.
+type Entry struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Entry) Fields() []ent.Field {
+	return []ent.Field{
+		field.Int64("id"),
+		label("user_id"),
+		label("currency"),
+		label("kind"),
+		field.Int64("amount").Immutable(),
+		field.Int64("packet_key").Optional().Immutable(),
+		optionalLabel("idempotency_key"),
+		field.Int64("created_us").Immutable(),
+	}
+}
+
+// Indexes holds the keys of deposits and withdrawals, and lists a wallet's entries.
+func (Entry) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("idempotency_key", "user_id", "kind").Unique().Annotations(entsql.IndexWhere("idempotency_key IS NOT NULL")),
+		index.Fields("user_id", "currency", "created_us", "id"),
+	}
+}

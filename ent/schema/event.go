@@ -1,0 +1,28 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Event is one event, or a run of grabs of one packet.
+type Event struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Event) Fields() []ent.Field {
+	return []ent.Field{
+		field.Int64("id"),
+		field.Int64("packet_key").Immutable(),
+		field.Int("first_seat").Immutable(),
+		field.Int("run_length").Immutable(),
+		field.Int64("occurred_us").Immutable(),
+		field.Int64("position").Default(0).Comment("Of the run's last event in the feed; 0 until it is numbered."),
+		label("kind"),
+	}
+}
+
+// Indexes serves both the feed and the numbering.
+func (Event) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("position", "id")}
+}

@@ -1,0 +1,34 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Record is one share. It is also the wallet's entry for that share, so a grab
+// writes one row.
+type Record struct{ ent.Schema }
+
+// Fields lists the columns.
+func (Record) Fields() []ent.Field {
+	return []ent.Field{
+		field.Int64("id").Annotations(entsql.Annotation{Incremental: new(false)}).
+			Comment("packet_key * 2^20 + seat, so that no seat is given twice."),
+		field.Int64("packet_key").Immutable(),
+		field.Int64("amount").Immutable(),
+		field.Int64("grabbed_us").Immutable(),
+		field.Bool("credited").Immutable().Comment("Whether it went into a wallet."),
+		label("user_id"),
+		label("currency"),
+	}
+}
+
+// Indexes keeps a user to one share, and lists a user's shares.
+func (Record) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("packet_key", "user_id").Unique(),
+		index.Fields("user_id", "grabbed_us", "id"),
+	}
+}

@@ -1,0 +1,91 @@
+// Package store opens, migrates and reads the database, and gives the ledger its
+// transactions.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strings"
+	"sync"
+	"time"
+
+	"entgo.io/ent/dialect"
+	entsql "entgo.io/ent/dialect/sql"
+
+	"hongbao/ent"
+	"hongbao/internal/batch"
+	"hongbao/internal/packet"
+)
+
+// DB is a Postgres or SQLite database.
+type DB struct {
+	dialect string
+	rewrite *strings.Replacer // from the SQL written here to the dialect's
+
+	queries *sql.DB // Ent's reads
+	batches *sql.DB // Statements and the ledger's transactions, so that slow pages never starve them
+	chores  *sql.DB // migrations and snapshots, which have no time limit
+	client  *ent.Client
+
+	prepared   sync.Map // SQL text to *sql.Stmt; bounded by the Statements in the source
+	soleWriter sync.Mutex
+}
+
+func newDB(dialectName string, rewrite *strings.Replacer, queries, batches, chores *sql.DB) *DB {
+	db := &DB{dialect: dialectName, rewrite: rewrite, queries: queries, batches: batches, chores: chores}
+	db.client = db.entOn(queries)
+	return db
+}
+
+func (db *DB) entOn(conn entsql.ExecQuerier) *ent.Client {
+	return ent.NewClient(ent.Driver(borrowedDriver{entsql.NewDriver(db.dialect, entsql.Conn{ExecQuerier: conn})}))
+}
+
+// borrowedDriver keeps Ent from starting transactions: it writes only inside ours.
+type borrowedDriver struct{ dialect.Driver }
+
+func (d borrowedDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopTx(d), nil }
+
+func (db *DB) isPostgres() bool { return db.dialect == dialect.Postgres }
+
+// Close closes every connection.
+func (db *DB) Close() error {
+	return errors.Join(db.queries.Close(), db.batches.Close(), db.chores.Close())
+}
+
+// Now reads the database's clock, which is the one that all servers go by.
+func (db *DB) Now(ctx context.Context) (time.Time, error) {
+	return await(ctx, func(ctx context.Context) (time.Time, error) {
+		var micros int64
+		err := db.queries.QueryRowContext(ctx, db.rewrite.Replace("SELECT now_us()")).Scan(&micros)
+		return time.UnixMicro(micros), err
+	})
+}
+
+// await runs a caller's read and gives up on it in time. lib/pq cannot be
+// interrupted while it waits on a silent peer, so the read has its own goroutine.
+func await[T any](ctx context.Context, read func(context.Context) (T, error)) (none T, _ error) {
+	ctx, cancel := batch.Bound(ctx)
+	defer cancel()
+	type result struct {
+		value T
+		err   error
+	}
+	done := make(chan result, 1)
+	go func() {
+		// Cancelling a query makes lib/pq dial the server and drop the connection,
+		// which a caller who merely hangs up should not cause.
+		deadline, _ := ctx.Deadline()
+		ctx, cancel := context.WithDeadline(context.WithoutCancel(ctx), deadline)
+		defer cancel()
+		value, err := read(ctx)
+		done <- result{value, classify(err)}
+	}()
+	select {
+	case r := <-done:
+		return r.value, r.err
+	case <-ctx.Done():
+		return none, packet.ErrUnavailable
+	}
+}

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"hongbao/ent"
+	"hongbao/ent/event"
+	"hongbao/internal/packet"
+)
+
+// Events lists the events that the ledger has numbered, oldest first.
+func (db *DB) Events(ctx context.Context, window packet.Window) (*packet.Page[packet.Event], error) {
+	var after int64
+	if window.After != nil {
+		after = window.After.Key
+	}
+	return await(ctx, func(ctx context.Context) (*packet.Page[packet.Event], error) {
+		// Positions have no gaps, so the rows for a page lie within a known range,
+		// but for the last, whose run may reach past it.
+		last := after + int64(window.First) + 1
+		rows, err := db.client.Event.Query().Where(event.PositionGT(after), event.PositionLTE(last+MaxRunLength)).
+			Order(event.ByPosition()).Limit(window.First + 1).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if len(rows) == 0 && after != 0 {
+			// A cursor from before a restore would otherwise skip events in silence.
+			if known, err := db.client.Event.Query().Where(event.PositionGTE(after)).Exist(ctx); err != nil {
+				return nil, err
+			} else if !known {
+				return nil, packet.ErrBadCursor
+			}
+		}
+		edges, err := db.expand(ctx, trim(rows, after, last))
+		return packet.NewPage(window, edges), err
+	})
+}
+
+// MaxRunLength is the most grabs that one row of events stands for.
+const MaxRunLength = 2000
+
+// trim cuts runs down to the positions in (after, last].
+func trim(rows []*ent.Event, after, last int64) (runs []*ent.Event) {
+	for _, row := range rows {
+		before := row.Position - int64(row.RunLength)
+		if before >= last {
+			break
+		}
+		row.FirstSeat += int(max(0, after-before))
+		row.Position = min(row.Position, last)
+		row.RunLength = int(row.Position - max(before, after))
+		runs = append(runs, row)
+	}
+	return runs
+}
+
+// expand turns runs into single events, with their packets and records.
+func (db *DB) expand(ctx context.Context, runs []*ent.Event) (edges []packet.Edge[packet.Event], _ error) {
+	packets, err := db.packetsByKey(ctx, mapped(runs, func(run *ent.Event) int64 { return run.PacketKey }))
+	if err != nil {
+		return nil, err
+	}
+	records, err := db.Reader().RecordsIn(ctx, mapped(runs, func(run *ent.Event) Span {
+		span := Span{Packet: packets[run.PacketKey], FirstSeat: run.FirstSeat}
+		if packet.EventKind(run.Kind) == packet.GrabbedEvent {
+			span.Length = run.RunLength
+		}
+		return span
+	}))
+	if err != nil {
+		return nil, err
+	}
+	for i, run := range runs {
+		for j := range run.RunLength {
+			e := &packet.Event{Kind: packet.EventKind(run.Kind), OccurredAt: time.UnixMicro(run.OccurredUs), Packet: packets[run.PacketKey]}
+			if e.Kind == packet.GrabbedEvent {
+				e.Record = records[i][j]
+			}
+			edges = append(edges, edge(packet.EventListing, 0, run.Position-int64(run.RunLength-1-j), e))
+		}
+	}
+	return edges, nil
+}
+
+// HasUnnumberedEvents reports whether committed events wait for a place in the feed.
+func (db *DB) HasUnnumberedEvents(ctx context.Context) (bool, error) {
+	waiting, err := db.client.Event.Query().Where(event.Position(0)).Order(event.ByPosition()).Exist(ctx)
+	return waiting, classify(err)
+}

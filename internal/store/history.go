@@ -1,0 +1,61 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	entsql "entgo.io/ent/dialect/sql"
+
+	"hongbao/ent"
+	entpacket "hongbao/ent/packet"
+	"hongbao/ent/record"
+	"hongbao/internal/packet"
+)
+
+// Records lists what a user has grabbed, newest first. A nil currency is any.
+func (db *DB) Records(ctx context.Context, userID string, currency *string, period *packet.Period, window packet.Window) (*packet.Page[packet.Record], error) {
+	return await(ctx, func(ctx context.Context) (*packet.Page[packet.Record], error) {
+		rows, err := db.recordsOfUser(userID, currency, period).Modify(newestFirst(record.FieldGrabbedUs, window)).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		packets, err := db.packetsByKey(ctx, mapped(rows, func(row *ent.Record) int64 { return row.PacketKey }))
+		return packet.NewPage(window, mapped(rows, func(row *ent.Record) packet.Edge[packet.Record] {
+			return edge(packet.RecordListing, row.GrabbedUs, row.ID, RecordFrom(row, packets[row.PacketKey]))
+		})), err
+	})
+}
+
+func (db *DB) recordsOfUser(userID string, currency *string, period *packet.Period) *ent.RecordQuery {
+	return db.client.Record.Query().Where(
+		record.UserID(userID), equalIfSet(record.FieldCurrency, currency), within(record.FieldGrabbedUs, period))
+}
+
+var countBestLuck = fmt.Sprintf(`count((SELECT 1 FROM packets WHERE packets.id = records.packet_key
+	AND packets.id * %d + best_seat = records.id AND kind || state = '%s%s'))`, 1<<seatBits, packet.Lucky, packet.SoldOut)
+
+// Summary totals the packets that a user sent, and the shares that they grabbed, in a period.
+func (db *DB) Summary(ctx context.Context, account packet.Account, period *packet.Period) (*packet.Summary, error) {
+	sum := func(column string) string { return "coalesce(sum(" + column + "), 0)" }
+	return await(ctx, func(ctx context.Context) (*packet.Summary, error) {
+		var sent, grabbed []struct{ Count, Amount, Refunded, Best int64 }
+		err := db.client.Packet.Query().Where(
+			entpacket.SenderID(account.UserID), entpacket.Currency(account.Currency), within(entpacket.FieldCreatedUs, period),
+		).Modify(func(s *entsql.Selector) {
+			s.SelectExpr(entsql.Raw("count(*) AS count, " + sum("total_amount") + " AS amount, " + sum("refunded_amount") + " AS refunded"))
+		}).Scan(ctx, &sent)
+		if err != nil {
+			return nil, err
+		}
+		err = db.recordsOfUser(account.UserID, &account.Currency, period).Modify(func(s *entsql.Selector) {
+			s.SelectExpr(entsql.Raw("count(*) AS count, " + sum("amount") + " AS amount, " + countBestLuck + " AS best"))
+		}).Scan(ctx, &grabbed)
+		if err != nil {
+			return nil, err
+		}
+		return &packet.Summary{
+			SentCount: int(sent[0].Count), SentAmount: sent[0].Amount, RefundedAmount: sent[0].Refunded,
+			GrabbedCount: int(grabbed[0].Count), GrabbedAmount: grabbed[0].Amount, BestLuckCount: int(grabbed[0].Best),
+		}, nil
+	})
+}

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"strings"
+	"time"
+
+	"hongbao/ent"
+	"hongbao/internal/packet"
+)
+
+// seatBits holds any seat below packet.MaxCount. It is part of the stored format.
+const seatBits = 20
+
+// RecordKey is the primary key of the record in a seat.
+func RecordKey(packetKey int64, seat int) int64 { return packetKey<<seatBits | int64(seat) }
+
+// SplitRecordKey undoes RecordKey.
+func SplitRecordKey(key int64) (packetKey int64, seat int) {
+	return key >> seatBits, int(key & (1<<seatBits - 1))
+}
+
+// Micros is a time as it is stored: 0 for none.
+func Micros(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixMicro()
+}
+
+func optionalTime(micros int64) time.Time {
+	if micros == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(micros)
+}
+
+// RecipientSeparator joins a packet's recipients: no user id holds one.
+const RecipientSeparator = "\n"
+
+// PacketFrom reads a packet's row.
+func PacketFrom(row *ent.Packet) *packet.Packet {
+	terms := &packet.Terms{
+		Split: packet.Split{
+			Algorithm: row.SplitAlgorithm, TotalAmount: row.TotalAmount, Count: row.ShareCount,
+			MinAmount: row.MinAmount, MaxAmount: row.MaxAmount,
+		},
+		ID: packet.ID(row.PublicID), Key: row.ID, SenderID: row.SenderID, GroupID: row.GroupID,
+		Kind: packet.Kind(row.Kind), Funding: packet.Funding(row.Funding), Currency: row.Currency,
+		Greeting: row.Greeting, PassphraseMAC: row.PassphraseMAC, PrivateRecords: row.PrivateRecords,
+		IdempotencyKey: row.IdempotencyKey, InputHash: row.InputHash,
+		CreatedAt: time.UnixMicro(row.CreatedUs), OpensAt: time.UnixMicro(row.OpensUs), ExpiresAt: time.UnixMicro(row.ExpiresUs),
+	}
+	copy(terms.Seed[:], row.Seed)
+	if row.RecipientIds != "" {
+		terms.Recipients = strings.Split(row.RecipientIds, RecipientSeparator)
+	}
+	return &packet.Packet{Terms: terms, Progress: packet.Progress{
+		Version: row.Version, State: packet.State(row.State),
+		GrabbedCount: row.GrabbedCount, GrabbedAmount: row.GrabbedAmount, RefundedAmount: row.RefundedAmount,
+		BestSeat: row.BestSeat, BestAmount: row.BestAmount, ClosedAt: optionalTime(row.ClosedUs),
+	}}
+}
+
+// RecordFrom reads the row of one of the packet's records.
+func RecordFrom(row *ent.Record, p *packet.Packet) *packet.Record {
+	_, seat := SplitRecordKey(row.ID)
+	return &packet.Record{Packet: p, UserID: row.UserID, Seat: seat, Amount: row.Amount, GrabbedAt: time.UnixMicro(row.GrabbedUs)}
+}
+
+// EntryFrom reads the row of one of the wallet's entries. The packet may be nil.
+func EntryFrom(row *ent.Entry, wallet *packet.Wallet, p *packet.Packet) *packet.Entry {
+	entry := &packet.Entry{
+		ID: packet.EntryID(row.ID), Wallet: wallet, Kind: packet.EntryKind(row.Kind),
+		Amount: row.Amount, Packet: p, CreatedAt: time.UnixMicro(row.CreatedUs),
+	}
+	if entry.Kind == packet.SendEntry {
+		entry.IdempotencyKey = &p.IdempotencyKey
+	} else if row.IdempotencyKey != "" {
+		entry.IdempotencyKey = &row.IdempotencyKey
+	}
+	return entry
+}
+
+func mapped[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
