@@ -1,0 +1,194 @@
+// Package catalog answers small reads: from memory where the answer cannot
+// change, and otherwise in batches that all callers share, so that neither a
+// crowd nor a long page costs a query for each row.
+package catalog
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/maypok86/otter/v2"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/packet"
+	"hongbao/internal/store"
+)
+
+const (
+	maxCachedBytes = 48 << 20
+	maxBatch       = 1000
+	maxSpanBatch   = 100 // each may be a full page
+)
+
+// Catalog is one server's view of the packets. It holds only committed states.
+type Catalog struct {
+	db    *store.DB
+	cache *otter.Cache[packet.ID, *card]
+
+	packets  *batch.Queue[packet.ID, *packet.Packet]
+	progress *batch.Queue[*packet.Packet, *packet.Packet]
+	records  *batch.Queue[store.Seeker, *packet.Record]
+	spans    *batch.Queue[store.Span, []*packet.Record]
+	wallets  *batch.Queue[packet.Account, *packet.Wallet]
+	winners  *batch.Queue[*card, struct{}]
+}
+
+// card is what is known of one packet.
+type card struct {
+	latest  atomic.Pointer[packet.Packet]
+	winners atomic.Pointer[fingerprints]
+	asks    atomic.Int64 // for records, since it closed
+}
+
+// New starts a catalog.
+func New(db *store.DB) *Catalog {
+	c := &Catalog{db: db, cache: otter.Must(&otter.Options[packet.ID, *card]{MaximumWeight: maxCachedBytes, Weigher: weigh})}
+	c.packets = batch.NewLoader(maxBatch, c.loadPackets)
+	c.progress = batch.NewLoader(maxBatch, c.loadProgress)
+	c.records = batch.NewLoader(maxBatch, db.Reader().RecordsOf)
+	c.spans = batch.NewLoader(maxSpanBatch, db.Reader().RecordsIn)
+	c.wallets = batch.NewLoader(maxBatch, db.Wallets)
+	c.winners = batch.NewLoader(1, c.loadWinners)
+	return c
+}
+
+// Close finishes the reads that are queued.
+func (c *Catalog) Close() {
+	c.packets.Close()
+	c.progress.Close()
+	c.records.Close()
+	c.spans.Close()
+	c.wallets.Close()
+	c.winners.Close()
+	c.cache.StopAllGoroutines()
+}
+
+func weigh(_ packet.ID, known *card) uint32 {
+	const fixedBytes, stringBytes = 800, 16
+	p := known.latest.Load()
+	bytes := fixedBytes + len(p.Greeting) + len(p.SenderID) + len(p.GroupID) + len(p.IdempotencyKey)
+	for _, userID := range p.Recipients {
+		bytes += stringBytes + len(userID)
+	}
+	if winners := known.winners.Load(); winners != nil {
+		bytes += fingerprintBytes * len(*winners)
+	}
+	return uint32(bytes)
+}
+
+// Learn takes in a committed state, and returns the latest one known.
+func (c *Catalog) Learn(p *packet.Packet) *packet.Packet {
+	known, cached := c.cache.GetIfPresent(p.ID)
+	if !cached {
+		known = new(card)
+		known.latest.Store(p)
+		known, _ = c.cache.SetIfAbsent(p.ID, known)
+	}
+	for { // repeats only when the version has risen meanwhile
+		latest := known.latest.Load()
+		if latest.Version >= p.Version {
+			return latest
+		}
+		if known.latest.CompareAndSwap(latest, p) {
+			return p
+		}
+	}
+}
+
+// Peek is the latest state in memory, or nil.
+func (c *Catalog) Peek(id packet.ID) *packet.Packet {
+	if known, cached := c.cache.GetIfPresent(id); cached {
+		return known.latest.Load()
+	}
+	return nil
+}
+
+// Known finds each packet, or nil, in a state that may be out of date. An empty id is nil.
+func (c *Catalog) Known(ctx context.Context, ids ...packet.ID) ([]*packet.Packet, error) {
+	return fill(ctx, c.packets, ids, func(id packet.ID) (*packet.Packet, bool) {
+		p := c.Peek(id)
+		return p, p != nil || id == ""
+	})
+}
+
+// Refresh brings packets up to date: nothing committed before the call is missed. Nil stays nil.
+func (c *Catalog) Refresh(ctx context.Context, packets ...*packet.Packet) ([]*packet.Packet, error) {
+	return fill(ctx, c.progress, packets, func(p *packet.Packet) (*packet.Packet, bool) {
+		return p, p == nil || p.Closed()
+	})
+}
+
+// Records finds each user's record as of the given state of the packet, or nil.
+func (c *Catalog) Records(ctx context.Context, seekers ...store.Seeker) ([]*packet.Record, error) {
+	return fill(ctx, c.records, seekers, func(seeker store.Seeker) (*packet.Record, bool) {
+		if c.KnownEmptyHanded(seeker) {
+			return nil, true
+		}
+		c.countAsk(seeker.Packet)
+		return nil, false
+	})
+}
+
+// Span reads the records of seats that are taken.
+func (c *Catalog) Span(ctx context.Context, span store.Span) ([]*packet.Record, error) {
+	if span.Length <= 0 {
+		return nil, nil
+	}
+	return c.spans.Do(ctx, span)
+}
+
+// Wallet reads a wallet.
+func (c *Catalog) Wallet(ctx context.Context, account packet.Account) (*packet.Wallet, error) {
+	return c.wallets.Do(ctx, account)
+}
+
+// fill answers from memory what it can, and the rest through the queue.
+func fill[In, Out any](ctx context.Context, queue *batch.Queue[In, Out], ins []In, recall func(In) (Out, bool)) ([]Out, error) {
+	outs := make([]Out, len(ins))
+	var gaps []int
+	var asks []In
+	for i, in := range ins {
+		var recalled bool
+		if outs[i], recalled = recall(in); !recalled {
+			gaps, asks = append(gaps, i), append(asks, in)
+		}
+	}
+	if len(asks) == 0 {
+		return outs, nil
+	}
+	loaded, err := queue.DoAll(ctx, asks)
+	for n, out := range loaded {
+		outs[gaps[n]] = out
+	}
+	return outs, err
+}
+
+func (c *Catalog) loadPackets(ctx context.Context, ids []packet.ID) ([]*packet.Packet, error) {
+	packets, err := c.db.PacketsByID(ctx, ids)
+	for i, p := range packets {
+		if p != nil {
+			packets[i] = c.Learn(p)
+		}
+	}
+	return packets, err
+}
+
+func (c *Catalog) loadProgress(ctx context.Context, packets []*packet.Packet) ([]*packet.Packet, error) {
+	terms := map[int64]*packet.Terms{}
+	for _, p := range packets {
+		terms[p.Key] = p.Terms
+	}
+	current, _, err := c.db.Reader().Progress(ctx, store.WithoutLock, terms)
+	if err != nil {
+		return nil, err
+	}
+	for key, p := range current {
+		current[key] = c.Learn(p)
+	}
+	for i, p := range packets {
+		if packets[i] = current[p.Key]; packets[i] == nil {
+			return nil, packet.Errorf(packet.Unavailable, "the database has lost packet %s; restart the servers after a restore", p.ID)
+		}
+	}
+	return packets, nil
+}

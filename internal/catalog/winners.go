@@ -1,0 +1,75 @@
+package catalog
+
+import (
+	"context"
+	"hash/maphash"
+	"slices"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/packet"
+	"hongbao/internal/store"
+)
+
+// fingerprints is the sorted hashes of a closed packet's winners. A user who is
+// not in it has no share. One who is probably has, and the database confirms it.
+type fingerprints []uint32
+
+const fingerprintBytes = 4
+
+var fingerprintSeed = maphash.MakeSeed()
+
+func fingerprint(userID string) uint32 { return uint32(maphash.String(fingerprintSeed, userID)) }
+
+// KnownEmptyHanded reports whether memory alone shows that the user has no share
+// as of this state of the packet.
+func (c *Catalog) KnownEmptyHanded(seeker store.Seeker) bool {
+	if seeker.Packet.GrabbedCount == 0 {
+		return true
+	}
+	known, cached := c.cache.GetIfPresent(seeker.Packet.ID)
+	if !cached {
+		return false
+	}
+	winners := known.winners.Load()
+	if winners == nil {
+		return false
+	}
+	_, found := slices.BinarySearch(*winners, fingerprint(seeker.UserID))
+	return !found
+}
+
+// countAsk loads a closed packet's winners, in the background, once the lookups
+// that it would have saved have cost about as much as loading them.
+func (c *Catalog) countAsk(p *packet.Packet) {
+	const leastAsks, winnersPerAsk = 32, 16
+	if !p.Closed() {
+		return
+	}
+	known, cached := c.cache.GetIfPresent(p.ID)
+	if !cached || known.winners.Load() != nil {
+		return
+	}
+	if known.asks.Add(1)%int64(leastAsks+p.GrabbedCount/winnersPerAsk) == 0 { // and again later, should this fail
+		c.Learn(p)
+		ctx, cancel := batch.Bound(context.Background())
+		defer cancel()
+		c.winners.Push(batch.NewJob[*card, struct{}](ctx, known))
+	}
+}
+
+func (c *Catalog) loadWinners(ctx context.Context, cards []*card) ([]struct{}, error) {
+	for _, known := range cards {
+		p := known.latest.Load()
+		if !p.Closed() || known.winners.Load() != nil {
+			continue
+		}
+		winners := make(fingerprints, 0, p.GrabbedCount)
+		if err := c.db.Reader().EachWinner(ctx, p, func(userID string) { winners = append(winners, fingerprint(userID)) }); err != nil {
+			return nil, err
+		}
+		slices.Sort(winners)
+		known.winners.Store(&winners)
+		c.cache.Set(p.ID, known) // to weigh it again
+	}
+	return make([]struct{}, len(cards)), nil
+}

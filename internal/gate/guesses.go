@@ -1,0 +1,97 @@
+package gate
+
+import (
+	"context"
+	"hash/maphash"
+	"time"
+
+	"github.com/maypok86/otter/v2"
+	"github.com/redis/go-redis/v9"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/packet"
+)
+
+// A user gets this many wrong guesses at a packet's passphrase in a minute.
+const (
+	MaxWrongGuesses = 10
+	guessWindow     = time.Minute
+
+	maxGuessers = 100_000
+)
+
+// Guess is one try at a passphrase.
+type Guess struct {
+	PacketID packet.ID
+	UserID   string
+	Right    bool
+}
+
+func (g Guess) key() string { return key(g.PacketID) + ":guesses:" + g.UserID }
+
+// Guesses limits wrong guesses. It counts in Redis, for all servers, and in
+// memory too, so that the limit holds for each server while Redis is away.
+type Guesses struct {
+	*batch.Queue[Guess, bool] // tells whether the guess may be answered
+
+	gate  *Gate
+	seed  maphash.Seed
+	wrong *otter.Cache[uint64, int]
+}
+
+// NewGuesses starts a limiter.
+func (g *Gate) NewGuesses() *Guesses {
+	limiter := &Guesses{gate: g, seed: maphash.MakeSeed(), wrong: otter.Must(&otter.Options[uint64, int]{
+		MaximumSize: maxGuessers, ExpiryCalculator: otter.ExpiryCreating[uint64, int](guessWindow),
+	})}
+	limiter.Queue = batch.NewLoader(1000, limiter.count)
+	return limiter
+}
+
+// Close stops the limiter.
+func (l *Guesses) Close() {
+	l.Queue.Close()
+	l.wrong.StopAllGoroutines()
+}
+
+// count takes right guesses in turn with the wrong: if a right one could pass a
+// spent limit, a guesser would lose nothing by it.
+func (l *Guesses) count(ctx context.Context, guesses []Guess) ([]bool, error) {
+	allowed := make([]bool, len(guesses))
+	places := make([]int, len(guesses))
+	for i, guess := range guesses {
+		guesser := maphash.String(l.seed, guess.key())
+		earlier, _ := l.wrong.GetIfPresent(guesser)
+		if !guess.Right {
+			l.wrong.Set(guesser, earlier+1)
+		}
+		allowed[i], places[i] = earlier < MaxWrongGuesses, i
+	}
+	eachShard(ctx, l.gate, places, func(i int) packet.ID { return guesses[i].PacketID }, func(ctx context.Context, places []int) error {
+		counts := make([]*redis.IntCmd, len(places))
+		_, err := l.gate.redis.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
+			for n, i := range places {
+				counts[n] = guesses[i].count(ctx, pipe)
+			}
+			return nil
+		})
+		for n, i := range places {
+			earlier := counts[n].Val()
+			if !guesses[i].Right {
+				earlier--
+			}
+			allowed[i] = allowed[i] && earlier < MaxWrongGuesses
+		}
+		return err
+	})
+	return allowed, nil
+}
+
+// count tallies in a string's length, which reads as 0 without making a key.
+func (g Guess) count(ctx context.Context, pipe redis.Pipeliner) *redis.IntCmd {
+	if g.Right {
+		return pipe.StrLen(ctx, g.key())
+	}
+	pipe.SetNX(ctx, g.key(), "", guessWindow)
+	return pipe.Append(ctx, g.key(), "x")
+}

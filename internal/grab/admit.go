@@ -1,0 +1,51 @@
+package grab
+
+import (
+	"context"
+
+	"hongbao/internal/gate"
+	"hongbao/internal/packet"
+)
+
+// admit asks Redis who wins, and passes everyone on in the same order.
+func (d *Desk) admit(ctx context.Context, jobs []*Pending) {
+	var crowds []*gate.Crowd
+	byPacket := map[packet.ID]*gate.Crowd{}
+	type place struct {
+		crowd *gate.Crowd
+		index int
+	}
+	places := make([]place, len(jobs))
+	for i, job := range jobs {
+		crowd := byPacket[job.In.Packet.ID]
+		if crowd == nil {
+			crowd = &gate.Crowd{Packet: d.catalog.Learn(job.In.Packet)}
+			byPacket[crowd.Packet.ID], crowds = crowd, append(crowds, crowd)
+		}
+		places[i] = place{crowd, len(crowd.UserIDs)}
+		crowd.UserIDs = append(crowd.UserIDs, job.In.UserID)
+	}
+
+	d.gate.Admit(ctx, crowds)
+
+	for i, job := range jobs {
+		job.In.route = d.routeFor(places[i].crowd.Verdicts[places[i].index], job.In.Packet.ID)
+	}
+	d.commits.Push(jobs...)
+}
+
+func (d *Desk) routeFor(verdict gate.Verdict, id packet.ID) route {
+	switch verdict {
+	case gate.Admitted:
+		return toLedger
+	case gate.Repeat:
+		return mayRepeat
+	case gate.NoStock:
+		if _, stranded := d.stranded.GetIfPresent(id); !stranded {
+			return awaitsOthers
+		}
+	case gate.Unknown:
+	}
+	d.metrics.BypassedGrabs.Inc()
+	return toLedger
+}

@@ -1,0 +1,136 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"hongbao/ent"
+	"hongbao/internal/packet"
+	"hongbao/internal/store"
+)
+
+// journal collects a transaction's writes, to send them all at once.
+type journal struct {
+	now     time.Time
+	packets []*packet.Packet
+	records []*packet.Record
+	entries []*ent.Entry
+	events  []*ent.Event
+	credits credits
+}
+
+func (j *journal) event(p *packet.Packet, kind packet.EventKind) *ent.Event {
+	event := &ent.Event{PacketKey: p.Key, Kind: string(kind), RunLength: 1, OccurredUs: j.now.UnixMicro()}
+	j.events = append(j.events, event)
+	return event
+}
+
+// senderEntry notes a movement between a packet and its sender's wallet.
+func (j *journal) senderEntry(p *packet.Packet, kind packet.EntryKind, amount int64) {
+	j.entries = append(j.entries, &ent.Entry{
+		UserID: p.SenderID, Currency: p.Currency, Kind: string(kind), Amount: amount, PacketKey: p.Key, CreatedUs: j.now.UnixMicro(),
+	})
+}
+
+func (j *journal) credit(p *packet.Packet, userID string, amount int64) {
+	j.credits = append(j.credits, newCredit(packet.Account{UserID: userID, Currency: p.Currency}, amount))
+}
+
+// sent notes a new packet, which has been paid for.
+func (j *journal) sent(p *packet.Packet) {
+	j.event(p, packet.SentEvent)
+	if p.Funding == packet.FromWallet {
+		j.senderEntry(p, packet.SendEntry, -p.TotalAmount)
+	}
+}
+
+// grabbed notes a share.
+func (j *journal) grabbed(record *packet.Record) {
+	j.records = append(j.records, record)
+	if record.Packet.Funding == packet.FromWallet {
+		j.credit(record.Packet, record.UserID, record.Amount)
+	}
+}
+
+// settled notes what has happened to a packet since it was locked.
+func (j *journal) settled(p *packet.Packet, before packet.Progress) {
+	if p.Progress == before {
+		return
+	}
+	p.Version++
+	j.packets = append(j.packets, p)
+	for seat := before.GrabbedCount; seat < p.GrabbedCount; seat += store.MaxRunLength {
+		run := j.event(p, packet.GrabbedEvent)
+		run.FirstSeat, run.RunLength = seat, min(store.MaxRunLength, p.GrabbedCount-seat)
+	}
+	switch {
+	case p.State == packet.SoldOut:
+		j.event(p, packet.SoldOutEvent)
+	case p.Closed():
+		j.event(p, packet.RefundedEvent)
+		if p.Funding == packet.FromWallet {
+			j.senderEntry(p, packet.RefundEntry, p.RefundedAmount)
+			j.credit(p, p.SenderID, p.RefundedAmount)
+		}
+	}
+}
+
+func (j *journal) write(ctx context.Context, tx store.Session, more ...store.Bound) error {
+	return tx.Exec(ctx, append(more,
+		insertRecords.With(j.records),
+		creditWallets.With(j.credits.merged()),
+		updatePackets.With(j.packets),
+		insertEntries.With(j.entries),
+		insertEvents.With(j.events),
+	)...)
+}
+
+var insertRecords = store.NewStatement(`
+	INSERT INTO records (id, packet_key, user_id, currency, amount, credited, grabbed_us) SELECT * FROM {rows}`,
+	store.Int("id", func(r *packet.Record) int64 { return store.RecordKey(r.Packet.Key, r.Seat) }),
+	store.Int("packet_key", func(r *packet.Record) int64 { return r.Packet.Key }),
+	store.Text("user_id", func(r *packet.Record) string { return r.UserID }),
+	store.Text("currency", func(r *packet.Record) string { return r.Packet.Currency }),
+	store.Int("amount", func(r *packet.Record) int64 { return r.Amount }),
+	store.Bool("credited", func(r *packet.Record) bool { return r.Packet.Funding == packet.FromWallet }),
+	store.Int("grabbed_us", func(r *packet.Record) int64 { return r.GrabbedAt.UnixMicro() }))
+
+var updatePackets = store.NewStatement(`
+	UPDATE packets SET version = r.version, state = r.state, grabbed_count = r.grabbed_count,
+		grabbed_amount = r.grabbed_amount, refunded_amount = r.refunded_amount, best_seat = r.best_seat,
+		best_amount = r.best_amount, closed_us = r.closed_us, due_us = nullif(r.due_us, 0)
+	FROM {rows} WHERE packets.id BETWEEN r.id AND r.id`,
+	store.Int("id", func(p *packet.Packet) int64 { return p.Key }),
+	store.Int("version", func(p *packet.Packet) int { return p.Version }),
+	store.Text("state", func(p *packet.Packet) packet.State { return p.State }),
+	store.Int("grabbed_count", func(p *packet.Packet) int { return p.GrabbedCount }),
+	store.Int("grabbed_amount", func(p *packet.Packet) int64 { return p.GrabbedAmount }),
+	store.Int("refunded_amount", func(p *packet.Packet) int64 { return p.RefundedAmount }),
+	store.Int("best_seat", func(p *packet.Packet) int { return p.BestSeat }),
+	store.Int("best_amount", func(p *packet.Packet) int64 { return p.BestAmount }),
+	store.Int("closed_us", func(p *packet.Packet) int64 { return store.Micros(p.ClosedAt) }),
+	store.Int("due_us", func(p *packet.Packet) int64 { return store.Micros(p.DueAt()) }))
+
+const insertEntriesSQL = `
+	INSERT INTO entries (user_id, currency, kind, amount, packet_key, idempotency_key, created_us)
+	SELECT user_id, currency, kind, amount, nullif(packet_key, 0), nullif(idempotency_key, ''), created_us FROM {rows}`
+
+var entryColumns = []store.Column[*ent.Entry]{
+	store.Text("user_id", func(e *ent.Entry) string { return e.UserID }),
+	store.Text("currency", func(e *ent.Entry) string { return e.Currency }),
+	store.Text("kind", func(e *ent.Entry) string { return e.Kind }),
+	store.Int("amount", func(e *ent.Entry) int64 { return e.Amount }),
+	store.Int("packet_key", func(e *ent.Entry) int64 { return e.PacketKey }),
+	store.Text("idempotency_key", func(e *ent.Entry) string { return e.IdempotencyKey }),
+	store.Int("created_us", func(e *ent.Entry) int64 { return e.CreatedUs }),
+}
+
+var insertEntries = store.NewStatement(insertEntriesSQL, entryColumns...)
+
+var insertEvents = store.NewStatement(`
+	INSERT INTO events (packet_key, kind, first_seat, run_length, occurred_us) SELECT * FROM {rows}`,
+	store.Int("packet_key", func(e *ent.Event) int64 { return e.PacketKey }),
+	store.Text("kind", func(e *ent.Event) string { return e.Kind }),
+	store.Int("first_seat", func(e *ent.Event) int { return e.FirstSeat }),
+	store.Int("run_length", func(e *ent.Event) int { return e.RunLength }),
+	store.Int("occurred_us", func(e *ent.Event) int64 { return e.OccurredUs }))

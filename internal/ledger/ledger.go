@@ -1,0 +1,106 @@
+// Package ledger is the only writer of money and events. Each transaction is right
+// by itself, whatever Redis said, and may be repeated.
+//
+// All take their locks in one order: idempotency keys or packets, then wallets,
+// each sorted.
+package ledger
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"go.opentelemetry.io/otel"
+
+	"hongbao/internal/batch"
+	"hongbao/internal/packet"
+	"hongbao/internal/store"
+)
+
+const (
+	// maxKeyedBatch keeps the search for repeated keys within SQLite's limit on an expression's depth.
+	maxKeyedBatch = 500
+
+	maxTries   = 6
+	maxRetries = 3 * time.Second // outlasts the locks of a stalled server
+)
+
+// ErrAgain means that nothing was done, and that the next batch may do it.
+var ErrAgain = errors.New("try again in the next batch")
+
+// Ledger writes to one database.
+type Ledger struct {
+	db        *store.DB
+	sends     *batch.Queue[*packet.Draft, Sent]
+	transfers *batch.Queue[packet.Transfer, *packet.Entry]
+	numbering *batch.Queue[struct{}, struct{}]
+}
+
+// New starts a ledger.
+func New(db *store.DB) *Ledger {
+	l := &Ledger{db: db}
+	l.sends = newKeyedQueue(l, "send", send)
+	l.transfers = newKeyedQueue(l, "transfer", transfer)
+	l.numbering = batch.NewLoader(batch.Capacity, func(ctx context.Context, asks []struct{}) ([]struct{}, error) {
+		return asks, l.numberEvents(ctx)
+	})
+	return l
+}
+
+// Close finishes what is queued.
+func (l *Ledger) Close() {
+	l.sends.Close()
+	l.transfers.Close()
+	l.numbering.Close()
+}
+
+// Waiting is the number of sends and transfers in the queues.
+func (l *Ledger) Waiting() int { return l.sends.Len() + l.transfers.Len() }
+
+// write runs a transaction, again if its connection or a lock fails it. After a
+// COMMIT without a verdict, the repeat waits on the first one's locks or keys, and
+// then finds what it wrote.
+func (l *Ledger) write(ctx context.Context, name string, run func(context.Context, store.Session) error) error {
+	ctx, span := otel.Tracer("hongbao").Start(ctx, "ledger."+name)
+	defer span.End()
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval = 10 * time.Millisecond
+	_, err := backoff.Retry(ctx, func() (none struct{}, _ error) {
+		err := l.db.Write(ctx, run)
+		if err != nil && packet.CodeOf(err) != packet.Unavailable {
+			return none, backoff.Permanent(err)
+		}
+		return none, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(maxTries), backoff.WithMaxElapsedTime(maxRetries))
+	return err
+}
+
+// Verdict is the answer to one part of a batch. It holds only once the batch has committed.
+type Verdict[T any] struct {
+	Value T
+	Err   error
+}
+
+// newKeyedQueue batches requests that carry an idempotency key, one transaction a batch.
+func newKeyedQueue[In, Out any](l *Ledger, name string, decide func(context.Context, store.Session, []In) ([]Verdict[Out], error)) (queue *batch.Queue[In, Out]) {
+	queue = batch.NewQueue(maxKeyedBatch, func(ctx context.Context, jobs []*batch.Job[In, Out]) {
+		var verdicts []Verdict[Out]
+		err := l.write(ctx, name, func(ctx context.Context, tx store.Session) (err error) {
+			verdicts, err = decide(ctx, tx, batch.Inputs(jobs))
+			return err
+		})
+		if err != nil {
+			batch.Fail(err, jobs...)
+			return
+		}
+		for i, job := range jobs {
+			if errors.Is(verdicts[i].Err, ErrAgain) {
+				queue.Push(job)
+			} else {
+				job.Finish(verdicts[i].Value, verdicts[i].Err)
+			}
+		}
+	})
+	return queue
+}

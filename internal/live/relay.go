@@ -1,0 +1,110 @@
+package live
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"hongbao/internal/packet"
+)
+
+const (
+	// Change the number whenever news changes shape: servers of two versions then
+	// fall back on rereading.
+	channel = "hongbao:news:1"
+
+	publishPause   = 10 * time.Millisecond // lets a burst go out as its latest states
+	publishTimeout = time.Second
+	maxUnpublished = 20_000
+)
+
+// news is what one server has committed since its last message.
+type news struct {
+	Changed map[packet.ID]packet.Progress
+	Sent    []sending
+}
+
+type sending struct {
+	ID      packet.ID
+	GroupID string
+}
+
+// relay carries news between servers, and may lose it.
+type relay struct {
+	redis  redis.UniversalClient
+	log    *slog.Logger
+	origin string // starts this server's messages, so that it need not decode them
+
+	mu      sync.Mutex
+	pending news
+	wake    chan struct{}
+}
+
+func newRelay(client redis.UniversalClient, log *slog.Logger) *relay {
+	r := &relay{redis: client, log: log, origin: rand.Text(), wake: make(chan struct{}, 1)}
+	r.take()
+	return r
+}
+
+func (r *relay) enqueue(add func(*news)) {
+	r.mu.Lock()
+	if len(r.pending.Changed)+len(r.pending.Sent) < maxUnpublished {
+		add(&r.pending)
+	}
+	r.mu.Unlock()
+	select {
+	case r.wake <- struct{}{}:
+	default:
+	}
+}
+
+func (r *relay) take() news {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	taken := r.pending
+	r.pending = news{Changed: map[packet.ID]packet.Progress{}}
+	return taken
+}
+
+func (r *relay) publish(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-r.wake:
+		}
+		body, err := json.Marshal(r.take())
+		if err == nil {
+			attempt, cancel := context.WithTimeout(ctx, publishTimeout)
+			err = r.redis.Publish(attempt, channel, r.origin+" "+string(body)).Err()
+			cancel()
+		}
+		if err != nil {
+			r.log.Debug("publishing failed; watchers elsewhere will reread", "error", err)
+		}
+		time.Sleep(publishPause)
+	}
+}
+
+func (r *relay) listen(ctx context.Context, hear func(context.Context, news)) {
+	subscription := r.redis.Subscribe(ctx, channel)
+	context.AfterFunc(ctx, func() { _ = subscription.Close() })
+	for message := range subscription.Channel(redis.WithChannelSendTimeout(publishTimeout)) {
+		origin, body, _ := strings.Cut(message.Payload, " ")
+		if origin == r.origin {
+			continue
+		}
+		var heard news
+		if err := json.Unmarshal([]byte(body), &heard); err != nil {
+			r.log.Warn("ignoring a message from Redis", "error", err)
+			continue
+		}
+		hear(ctx, heard)
+	}
+}
