@@ -1,0 +1,103 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/errcode"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+	"golang.org/x/time/rate"
+
+	"hongbao/internal/metrics"
+	"hongbao/internal/packet"
+)
+
+// Clients look for this code, and its message, to send a persisted query's text.
+const persistedQueryNotFound = "PERSISTED_QUERY_NOT_FOUND"
+
+var errInternal = packet.Errorf(packet.Internal, "the server failed; repeat the same request to learn its outcome")
+
+// presenter is the one place where errors are put into words for callers.
+type presenter struct {
+	log     *slog.Logger
+	metrics *metrics.Metrics
+	// An outage fails every request alike, and must not flood the log.
+	faults, outages rate.Sometimes
+}
+
+func newPresenter(log *slog.Logger, m *metrics.Metrics) *presenter {
+	return &presenter{log: log, metrics: m, faults: rate.Sometimes{First: 100, Interval: time.Second}, outages: rate.Sometimes{Interval: time.Second}}
+}
+
+func (p *presenter) present(ctx context.Context, err error) *gqlerror.Error {
+	located, isLocated := errors.AsType[*gqlerror.Error](err)
+	if !isLocated {
+		located = &gqlerror.Error{Message: err.Error()}
+	}
+	if located.Extensions["code"] == persistedQueryNotFound {
+		return located
+	}
+	fieldPath := graphql.GetPath(ctx)
+	inRequest := graphql.GetFieldContext(ctx) == nil // found before any field ran
+	inArgument := len(located.Path) > len(fieldPath)
+
+	coded, isCoded := errors.AsType[*packet.Error](err)
+	switch {
+	case inArgument:
+		coded = &packet.Error{Code: packet.BadUserInput, Field: lastName(located.Path)}
+		coded.Message = coded.Field + ": " + located.Message
+	case !isCoded && inRequest && isLocated:
+		coded = packet.Errorf(packet.BadUserInput, "%s", located.Message)
+	case !isCoded:
+		coded = errInternal
+		p.faults.Do(func() { p.log.Error("a request failed", "path", fieldPath.String(), "error", err) })
+	case coded.Code == packet.Unavailable:
+		p.outages.Do(func() { p.log.Warn("answering UNAVAILABLE", "path", fieldPath.String(), "error", err) })
+	}
+
+	p.metrics.Errors.WithLabelValues(string(coded.Code)).Inc()
+	presented := &gqlerror.Error{
+		Message: coded.Message, Path: fieldPath, Locations: located.Locations, Extensions: map[string]any{"code": string(coded.Code)},
+	}
+	if coded.Field != "" {
+		presented.Extensions["field"] = coded.Field
+	}
+	return presented
+}
+
+func lastName(path ast.Path) string {
+	for _, element := range slices.Backward(path) {
+		if name, isName := element.(ast.PathName); isName {
+			return string(name)
+		}
+	}
+	return ""
+}
+
+func recovered(_ context.Context, cause any) error {
+	return fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+}
+
+// Refusal wraps an error that stops a request before it runs. Marked as a failed
+// validation, it is passed to the presenter by every transport.
+func Refusal(err error) gqlerror.List {
+	refusal := gqlerror.Wrap(err)
+	errcode.Set(refusal, errcode.ValidationFailed)
+	return gqlerror.List{refusal}
+}
+
+// CodeOf is the code of a response's first error.
+func CodeOf(response *graphql.Response) packet.Code {
+	if len(response.Errors) == 0 {
+		return ""
+	}
+	code, _ := response.Errors[0].Extensions["code"].(string)
+	return packet.Code(code)
+}

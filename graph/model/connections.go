@@ -1,0 +1,16 @@
+// Package model binds to the schema what the domain's types cannot bind by name.
+package model
+
+import "hongbao/internal/packet"
+
+// The schema's pages, named for gqlgen, which binds no generic type directly.
+type (
+	PacketConnection = packet.Page[packet.Packet]
+	PacketEdge       = packet.Edge[packet.Packet]
+	RecordConnection = packet.Page[packet.Record]
+	RecordEdge       = packet.Edge[packet.Record]
+	EntryConnection  = packet.Page[packet.Entry]
+	EntryEdge        = packet.Edge[packet.Entry]
+	EventConnection  = packet.Page[packet.Event]
+	EventEdge        = packet.Edge[packet.Event]
+)

@@ -1,0 +1,46 @@
+package model
+
+import (
+	"strings"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"hongbao/internal/packet"
+)
+
+// gqlparser lets a variable name an enum's value in any case, and passes it on as typed.
+func unmarshalEnum[E ~string](value any, values ...E) (E, error) {
+	text, _ := value.(string)
+	for _, known := range values {
+		if strings.EqualFold(text, string(known)) {
+			return known, nil
+		}
+	}
+	return "", packet.Errorf(packet.BadUserInput, "the value is none of %v", values)
+}
+
+// MarshalKind writes a PacketKind.
+func MarshalKind(kind packet.Kind) graphql.Marshaler { return graphql.MarshalString(string(kind)) }
+
+// UnmarshalKind reads a PacketKind.
+func UnmarshalKind(value any) (packet.Kind, error) {
+	return unmarshalEnum(value, packet.Lucky, packet.Equal)
+}
+
+// MarshalFunding writes a Funding.
+func MarshalFunding(funding packet.Funding) graphql.Marshaler {
+	return graphql.MarshalString(string(funding))
+}
+
+// UnmarshalFunding reads a Funding.
+func UnmarshalFunding(value any) (packet.Funding, error) {
+	return unmarshalEnum(value, packet.FromWallet, packet.External)
+}
+
+// MarshalState writes a PacketState.
+func MarshalState(state packet.State) graphql.Marshaler { return graphql.MarshalString(string(state)) }
+
+// UnmarshalState reads a PacketState.
+func UnmarshalState(value any) (packet.State, error) {
+	return unmarshalEnum(value, packet.Scheduled, packet.Open, packet.SoldOut, packet.Expired, packet.Cancelled)
+}

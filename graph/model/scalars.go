@@ -1,0 +1,62 @@
+package model
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"hongbao/internal/packet"
+)
+
+// MarshalAmount writes money as a JSON number.
+func MarshalAmount(amount int64) graphql.Marshaler { return graphql.MarshalInt64(amount) }
+
+// UnmarshalAmount reads money from a number or a string.
+func UnmarshalAmount(value any) (int64, error) {
+	if fraction, isLiteral := value.(float64); isLiteral {
+		// Written with a point, so refused even if it is whole: 20.00 is not 20.
+		text := strconv.FormatFloat(fraction, 'f', -1, 64)
+		if !strings.Contains(text, ".") {
+			text += ".00"
+		}
+		return packet.ParseAmount(text)
+	}
+	return packet.ParseAmount(fmt.Sprint(value))
+}
+
+// MarshalID writes an id.
+func MarshalID(id string) graphql.Marshaler { return graphql.MarshalString(id) }
+
+// UnmarshalID reads a string or a whole number. gqlgen's own would make 42.0 a user other than 42.
+func UnmarshalID(value any) (string, error) {
+	if number, isNumber := value.(json.Number); isNumber && strings.ContainsAny(string(number), ".eE") {
+		return "", packet.Errorf(packet.BadUserInput, "an id is a string or a whole number in plain digits")
+	}
+	return graphql.UnmarshalID(value)
+}
+
+// MarshalTime writes an instant in UTC, and the zero time as null.
+func MarshalTime(t time.Time) graphql.Marshaler {
+	if t.IsZero() {
+		return graphql.Null
+	}
+	return graphql.WriterFunc(func(w io.Writer) {
+		_, _ = w.Write(t.UTC().AppendFormat(make([]byte, 0, 32), `"`+time.RFC3339Nano+`"`))
+	})
+}
+
+// UnmarshalTime reads RFC 3339, which allows small letters and a space for the T.
+// gqlgen's own would take "" for no time, and guess UTC for a missing offset.
+func UnmarshalTime(value any) (time.Time, error) {
+	text, _ := value.(string)
+	t, err := time.Parse(time.RFC3339Nano, strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1))
+	if err != nil {
+		return t, packet.Errorf(packet.BadUserInput, "a time is RFC 3339 with an offset, such as 2027-02-06T20:00:00+08:00")
+	}
+	return t, nil
+}

@@ -1,0 +1,39 @@
+// Package graph runs GraphQL operations: gqlgen's generated executor, the limits
+// around it, and resolvers that only hand calls on to the service.
+package graph
+
+import (
+	"context"
+	"time"
+
+	"hongbao/internal/packet"
+	"hongbao/internal/service"
+)
+
+// resolver is embedded by one type for each of the schema's, whose methods are
+// in the file of their noun.
+type resolver struct{ service *service.Service }
+
+type (
+	queryResolver        struct{ *resolver }
+	mutationResolver     struct{ *resolver }
+	subscriptionResolver struct{ *resolver }
+	packetResolver       struct{ *resolver }
+	walletResolver       struct{ *resolver }
+)
+
+func (r *resolver) Query() QueryResolver               { return queryResolver{r} }
+func (r *resolver) Mutation() MutationResolver         { return mutationResolver{r} }
+func (r *resolver) Subscription() SubscriptionResolver { return subscriptionResolver{r} }
+func (r *resolver) Packet() PacketResolver             { return packetResolver{r} }
+func (r *resolver) Wallet() WalletResolver             { return walletResolver{r} }
+
+func (r queryResolver) Node(ctx context.Context, id string) (packet.Node, error) {
+	return r.service.Node(ctx, id)
+}
+
+func (r queryResolver) Nodes(ctx context.Context, ids []string) ([]packet.Node, error) {
+	return r.service.Nodes(ctx, ids)
+}
+
+func (queryResolver) Now(context.Context) (*time.Time, error) { return new(time.Now()), nil }

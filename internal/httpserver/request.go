@@ -1,0 +1,108 @@
+package httpserver
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"unicode/utf8"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"hongbao/internal/packet"
+)
+
+const (
+	maxBodyBytes = 1 << 20
+	// smallBodyBytes is all that a caller without a token may send. Larger bodies
+	// take turns, since decoded they are many times their size.
+	smallBodyBytes            = 16 << 10
+	maxLargeBodyBytesInFlight = 8 << 20
+)
+
+// requestError is a request that is not GraphQL over HTTP at all.
+type requestError struct {
+	status int
+	cause  *packet.Error
+}
+
+func badRequest(status int, format string, args ...any) *requestError {
+	return &requestError{status, packet.Errorf(packet.BadUserInput, format, args...)}
+}
+
+// request is the parameters that GraphQL over HTTP defines.
+type request struct {
+	Query         string         `json:"query"`
+	OperationName string         `json:"operationName"`
+	Variables     map[string]any `json:"variables"`
+	Extensions    map[string]any `json:"extensions"`
+}
+
+func readParams(w http.ResponseWriter, r *http.Request, limit int64) (*graphql.RawParams, *requestError) {
+	var asked request
+	var bad *requestError
+	switch r.Method {
+	case http.MethodPost:
+		bad = asked.readBody(w, r, limit)
+	case http.MethodGet:
+		bad = asked.readURL(r)
+	default:
+		w.Header().Set("Allow", "GET, POST")
+		bad = badRequest(http.StatusMethodNotAllowed, "use POST, or GET for a query")
+	}
+	if bad == nil && asked.Query == "" && asked.Extensions["persistedQuery"] == nil {
+		bad = badRequest(http.StatusBadRequest, "the request has no `query`")
+	}
+	return &graphql.RawParams{Query: asked.Query, OperationName: asked.OperationName, Variables: asked.Variables, Extensions: asked.Extensions}, bad
+}
+
+func (q *request) readBody(w http.ResponseWriter, r *http.Request, limit int64) *requestError {
+	if contentType := r.Header.Get("Content-Type"); contentType != mediaJSON {
+		if mediaType, _, _ := mime.ParseMediaType(contentType); mediaType != mediaJSON {
+			return badRequest(http.StatusUnsupportedMediaType, "send the body with `Content-Type: application/json`")
+		}
+	}
+	tooLarge := func() *requestError {
+		return &requestError{http.StatusRequestEntityTooLarge, packet.Errorf(packet.LimitExceeded, "the body is larger than %d bytes", limit)}
+	}
+	if r.ContentLength > limit {
+		return tooLarge()
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
+	if _, overLimit := errors.AsType[*http.MaxBytesError](err); overLimit {
+		return tooLarge()
+	} else if err != nil {
+		return badRequest(http.StatusBadRequest, "the body did not arrive whole")
+	}
+	return decodeJSON("the body", bytes.TrimPrefix(body, []byte("\ufeff")), q)
+}
+
+func (q *request) readURL(r *http.Request) *requestError {
+	values := r.URL.Query()
+	q.Query, q.OperationName = values.Get("query"), values.Get("operationName")
+	return cmp.Or(
+		decodeJSON("`variables`", []byte(cmp.Or(values.Get("variables"), "null")), &q.Variables),
+		decodeJSON("`extensions`", []byte(cmp.Or(values.Get("extensions"), "null")), &q.Extensions),
+	)
+}
+
+func decodeJSON[T any](what string, text []byte, into *T) *requestError {
+	if !utf8.Valid(text) { // the decoder would replace what it cannot read, and say nothing
+		return badRequest(http.StatusBadRequest, "%s is not UTF-8", what)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber() // money is never a float
+	err := decoder.Decode(into)
+	if mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err); isMismatch {
+		return badRequest(http.StatusBadRequest, "%s must not be a JSON %s", cmp.Or(mismatch.Field, what), mismatch.Value)
+	} else if err != nil {
+		return badRequest(http.StatusBadRequest, "%s is not valid JSON: %v", what, err)
+	}
+	if len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
+		return badRequest(http.StatusBadRequest, "%s holds more than one JSON value", what)
+	}
+	return nil
+}

@@ -1,0 +1,110 @@
+// Package httpserver carries GraphQL over HTTP, WebSocket and SSE, and serves the
+// pages and the health checks.
+package httpserver
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/rs/cors"
+	"golang.org/x/net/netutil"
+	"golang.org/x/sync/semaphore"
+
+	"hongbao/graph"
+	"hongbao/internal/auth"
+	"hongbao/web"
+)
+
+const (
+	maxConnections = 50_000
+	maxHeaderBytes = 64 << 10 // a token may list many groups
+
+	readTimeout  = 15 * time.Second
+	writeTimeout = 30 * time.Second
+	idleTimeout  = 2 * time.Minute // above the minute after which load balancers drop their end
+	readyTimeout = 2 * time.Second
+)
+
+// Options is what a Server is made of.
+type Options struct {
+	Executor       *graph.Executor
+	Verifier       *auth.Verifier
+	AllowedOrigins []string
+	Ready          func(context.Context) error
+	Instrument     func(http.Handler) http.Handler // wraps /query
+	Log            *slog.Logger
+}
+
+// Server is the public HTTP server.
+type Server struct {
+	Options
+
+	http        *http.Server
+	streams     *streams
+	largeBodies *semaphore.Weighted
+}
+
+// New makes a server.
+func New(options Options) *Server {
+	s := &Server{Options: options, streams: newStreams(), largeBodies: semaphore.NewWeighted(maxLargeBodyBytesInFlight)}
+	query := options.Instrument(http.HandlerFunc(s.serveQuery))
+	if len(options.AllowedOrigins) > 0 { // to the library, none means all
+		query = cors.New(cors.Options{
+			AllowedOrigins: options.AllowedOrigins, AllowedHeaders: []string{"*"}, MaxAge: int(time.Hour.Seconds()),
+		}).Handler(query)
+	}
+	mux := http.NewServeMux()
+	mux.Handle("/query", query)
+	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("/readyz", s.serveReady)
+	mux.Handle("/", web.Handler())
+	s.http = &http.Server{
+		Handler: mux, MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
+		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
+	}
+	return s
+}
+
+// Serve answers until Shutdown, and then returns http.ErrServerClosed.
+func (s *Server) Serve(listener net.Listener) error {
+	return s.http.Serve(netutil.LimitListener(listener, maxConnections))
+}
+
+// Shutdown finishes the requests that were accepted, and closes subscriptions so
+// that their clients reconnect elsewhere.
+func (s *Server) Shutdown(ctx context.Context) error {
+	s.streams.drain() // net/http would wait for SSE, and knows nothing of WebSockets
+	err := s.http.Shutdown(ctx)
+	s.streams.wait(ctx)
+	if err != nil {
+		_ = s.http.Close()
+	}
+	return err
+}
+
+// serveReady asks only the database: without Redis the server is slower, not wrong.
+func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	defer cancel()
+	if s.streams.draining.Err() != nil {
+		http.Error(w, "shutting down", http.StatusServiceUnavailable)
+	} else if s.Ready(ctx) != nil {
+		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+	} else {
+		_, _ = fmt.Fprintln(w, "ok")
+	}
+}
+
+func (s *Server) serveQuery(w http.ResponseWriter, r *http.Request) {
+	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		s.serveWebSocket(w, r)
+	} else {
+		s.serveHTTP(w, r)
+	}
+}

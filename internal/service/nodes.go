@@ -1,0 +1,54 @@
+package service
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"hongbao/internal/packet"
+)
+
+// MaxNodes is the most ids in one call.
+const MaxNodes = 100
+
+// Node finds what an id names, or nil if the caller may not see it.
+func (s *Service) Node(ctx context.Context, id string) (packet.Node, error) {
+	if account, isWallet := packet.ParseWalletID(id); isWallet {
+		wallet, err := s.Wallet(ctx, &account.UserID, account.Currency)
+		if packet.CodeOf(err) == packet.Forbidden {
+			return nil, nil
+		}
+		return asNode(wallet, err)
+	}
+	if _, _, isRecord := packet.ParseRecordID(id); isRecord {
+		return asNode(s.Record(ctx, id))
+	}
+	return asNode(s.Packet(ctx, id))
+}
+
+// asNode keeps a nil pointer from becoming a Node that is not nil.
+func asNode[T packet.Packet | packet.Record | packet.Wallet, P interface {
+	*T
+	packet.Node
+}](found P, err error) (packet.Node, error) {
+	if found == nil {
+		return nil, err
+	}
+	return found, err
+}
+
+// Nodes finds many side by side, so that they share the catalog's batches.
+func (s *Service) Nodes(ctx context.Context, ids []string) ([]packet.Node, error) {
+	if len(ids) > MaxNodes {
+		return nil, packet.Invalid("ids", "holds more than %d ids", MaxNodes)
+	}
+	nodes := make([]packet.Node, len(ids))
+	var lookups errgroup.Group
+	for i, id := range ids {
+		lookups.Go(func() (err error) {
+			nodes[i], err = s.Node(ctx, id)
+			return err
+		})
+	}
+	return nodes, lookups.Wait()
+}

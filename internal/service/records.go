@@ -1,0 +1,129 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"hongbao/internal/auth"
+	"hongbao/internal/packet"
+	"hongbao/internal/store"
+)
+
+func (s *Service) shareOf(ctx context.Context, p *packet.Packet, userID string) (*packet.Record, error) {
+	records, err := s.Catalog.Records(ctx, store.Seeker{Packet: p, UserID: userID})
+	if err != nil {
+		return nil, err
+	}
+	return records[0], nil
+}
+
+// MyRecord is a user's share of a packet that the caller sees, or nil.
+func (s *Service) MyRecord(ctx context.Context, p *packet.Packet, named *string) (*packet.Record, error) {
+	userID, err := actingUser(ctx, "userId", named)
+	if err != nil {
+		return nil, err
+	}
+	return s.shareOf(ctx, p, userID)
+}
+
+// MyStatus is what would stop a user's grab, the passphrase aside, or nil. A
+// service is taken to ask about a member of the packet's group.
+func (s *Service) MyStatus(ctx context.Context, p *packet.Packet, named *string) (*packet.GrabStatus, error) {
+	caller, err := auth.CallerOf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	userID, err := caller.ActsFor("userId", named)
+	if err != nil {
+		return nil, err
+	}
+	share, err := s.shareOf(ctx, p, userID)
+	status := cmp.Or(p.Obstacle(time.Now()), refusal(caller, p, userID))
+	if share != nil {
+		status = packet.AlreadyGrabbed
+	}
+	if err != nil || status == "" {
+		return nil, err
+	}
+	return &status, nil
+}
+
+// Record finds a record that the caller may see, or nil.
+func (s *Service) Record(ctx context.Context, text string) (*packet.Record, error) {
+	id, seat, _ := packet.ParseRecordID(text)
+	p, err := s.Packet(ctx, string(id))
+	if p == nil || seat >= p.GrabbedCount {
+		return nil, err
+	}
+	return s.recordInSeat(ctx, p, seat)
+}
+
+// BestLuck is the largest share of a sold-out LUCKY packet, if the caller may see it.
+func (s *Service) BestLuck(ctx context.Context, p *packet.Packet) (*packet.Record, error) {
+	if !p.HasBestLuck() {
+		return nil, nil
+	}
+	return s.recordInSeat(ctx, p, p.BestSeat)
+}
+
+func (s *Service) recordInSeat(ctx context.Context, p *packet.Packet, seat int) (*packet.Record, error) {
+	records, err := s.visibleRecords(ctx, p, seat, 1)
+	if len(records) == 0 || records[0].Seat != seat {
+		return nil, err
+	}
+	return records[0], nil
+}
+
+// visibleRecords lists up to limit of the records that the caller may see, from a seat on.
+func (s *Service) visibleRecords(ctx context.Context, p *packet.Packet, firstSeat, limit int) ([]*packet.Record, error) {
+	caller, err := auth.CallerOf(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if caller.SeesAllRecords(p.Terms) {
+		return s.Catalog.Span(ctx, store.Span{Packet: p, FirstSeat: firstSeat, Length: min(limit, p.GrabbedCount-firstSeat)})
+	}
+	own, err := s.shareOf(ctx, p, caller.Subject)
+	if own == nil || own.Seat < firstSeat {
+		return nil, err
+	}
+	return []*packet.Record{own}, nil
+}
+
+// PacketRecords lists a packet's records in the order grabbed.
+func (s *Service) PacketRecords(ctx context.Context, p *packet.Packet, paging Paging) (*packet.Page[packet.Record], error) {
+	window, err := paging.window(packet.SeatListing, nil)
+	if err != nil {
+		return nil, err
+	}
+	firstSeat := 0
+	if after := window.After; after != nil {
+		if after.Key < 0 || after.Key >= packet.MaxCount {
+			return nil, packet.ErrBadCursor
+		}
+		firstSeat = int(after.Key) + 1
+	}
+	records, err := s.visibleRecords(ctx, p, firstSeat, window.First+1)
+	edges := make([]packet.Edge[packet.Record], len(records))
+	for i, record := range records {
+		edges[i] = packet.Edge[packet.Record]{Place: packet.Cursor{Listing: packet.SeatListing, Key: int64(record.Seat)}, Node: record}
+	}
+	return packet.NewPage(window, edges), err
+}
+
+// Records lists what a user has grabbed.
+func (s *Service) Records(ctx context.Context, named, currency *string, period *packet.Period, paging Paging) (*packet.Page[packet.Record], error) {
+	userID, err := actingUser(ctx, "userId", named)
+	if err != nil {
+		return nil, err
+	}
+	if currency, err = cleanOptionalCurrency(currency); err != nil {
+		return nil, err
+	}
+	window, err := paging.window(packet.RecordListing, period)
+	if err != nil {
+		return nil, err
+	}
+	return s.DB.Records(ctx, userID, currency, period, window)
+}
