@@ -1,0 +1,89 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"hongbao/internal/app"
+	"hongbao/internal/auth"
+	"hongbao/internal/packet"
+)
+
+// ballastBytes is counted as heap but never touched, so it takes no memory. The
+// server's own heap is small, and Go would collect it many times a second.
+const ballastBytes = 96 << 20
+
+type serveCommand struct {
+	app.Settings
+
+	LogLevel slog.Level `env:"HONGBAO_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+}
+
+func (c *serveCommand) Run(ctx context.Context, out console) error {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		defer runtime.KeepAlive(make([]byte, ballastBytes))
+	}
+	options := &slog.HandlerOptions{Level: c.LogLevel}
+	log := slog.New(slog.NewJSONHandler(out.err, options))
+	if out.interactive() {
+		log = slog.New(slog.NewTextHandler(out.err, options))
+	}
+	slog.SetDefault(log)
+	redis.SetLogger(redisLog{log})
+
+	server, err := app.Start(ctx, c.Settings, log)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	log.Info("serving", "address", server.Addr.String(), "version", version())
+	if server.GeneratedSecret != "" {
+		if err := welcome(out, server); err != nil {
+			return err
+		}
+	}
+	select {
+	case err := <-server.Failed:
+		return err
+	case <-ctx.Done():
+		log.Info("shutting down")
+		return nil
+	}
+}
+
+// welcome prints links that work at once. It writes to standard output, apart
+// from the log, which never holds a token.
+func welcome(out console, server *app.App) error {
+	token, err := auth.Issue(server.GeneratedSecret, packet.Caller{Subject: "playground", Service: true, ExpiresAt: time.Now().Add(24 * time.Hour)})
+	if err != nil {
+		return err
+	}
+	address := *server.Addr.(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return out.printf(`
+Hongbao is running. These carry a service token that lasts for a day.
+
+  Sample app  %[1]s/demo#token=%[2]s
+
+  Playground  %[1]s/#token=%[2]s
+
+  curl %[1]s/query -H 'Content-Type: application/json' -H 'Authorization: Bearer %[2]s' -d '{"query": "mutation { sendPacket(input: {senderId: \"alice\", totalAmount: 888, count: 5, currency: \"POINTS\", funding: EXTERNAL, idempotencyKey: \"hello\"}) { id remainingCount } }"}'
+
+`, "http://"+address.String(), token)
+}
+
+// redisLog takes go-redis's complaints, which the gate already sums up.
+type redisLog struct{ *slog.Logger }
+
+func (l redisLog) Printf(ctx context.Context, format string, args ...any) {
+	l.DebugContext(ctx, fmt.Sprintf(format, args...))
+}
