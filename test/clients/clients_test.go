@@ -1,0 +1,162 @@
+// Package clients_test runs the *.test.js files beside it, in which clients from npm and Chromium
+// use the real binary. They need Node, Chromium and `npm ci`.
+package clients_test
+
+import (
+	"context"
+	"encoding/json"
+	"io/fs"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hongbao/internal/testenv"
+)
+
+const (
+	moduleRoot   = "../.."
+	suiteTimeout = 3 * time.Minute
+)
+
+// fixture is what support/fixture.js reads.
+type fixture struct {
+	BaseURL       string `json:"baseUrl"`
+	RestartURL    string `json:"restartUrl"`
+	AllowedOrigin string `json:"allowedOrigin"`
+	OtherOrigin   string `json:"otherOrigin"`
+	ServiceToken  string `json:"serviceToken"`
+	MemberToken   string `json:"memberToken"`
+	OutsiderToken string `json:"outsiderToken"`
+	ForgedToken   string `json:"forgedToken"`
+	Chromium      string `json:"chromium"`
+}
+
+func TestClients(t *testing.T) {
+	t.Parallel()
+	node := findProgram(t, "node")
+	if _, err := os.Stat(filepath.Join(moduleRoot, "node_modules")); err != nil {
+		skipUnlessCI(t, "node_modules is missing: run `npm ci`")
+	}
+	dependOnSources(t)
+	binary, err := testenv.BuildServer(t.TempDir())
+	require.NoError(t, err)
+	suites, err := filepath.Glob("*.test.js")
+	require.NoError(t, err)
+	require.NotEmpty(t, suites)
+
+	for _, suite := range suites {
+		t.Run(strings.TrimSuffix(suite, ".test.js"), func(t *testing.T) {
+			t.Parallel()
+			var chromium string
+			if strings.HasPrefix(suite, "browser-") {
+				chromium = findProgram(t, "chromium", "chromium-browser", "google-chrome")
+			}
+			settings := startFixture(t, binary)
+			settings.Chromium = chromium
+			runSuite(t, node, suite, settings)
+		})
+	}
+}
+
+func runSuite(t *testing.T, node, suite string, settings fixture) {
+	t.Helper()
+	encoded, err := json.Marshal(settings)
+	require.NoError(t, err)
+	ctx, cancel := context.WithTimeout(t.Context(), suiteTimeout)
+	defer cancel()
+	output, err := testenv.Command(ctx, node, []string{"FIXTURE=" + string(encoded)}, "--test-reporter=spec", suite).CombinedOutput()
+	t.Logf("%s", output)
+	require.NoError(t, err)
+}
+
+// startFixture starts an embedded server, an address that restarts it, and two other origins.
+func startFixture(t *testing.T, binary string) fixture {
+	t.Helper()
+	blankPage := func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "text/html") }
+	allowedOrigin := serve(t, blankPage)
+	server, err := testenv.StartServer(binary,
+		"HONGBAO_JWT_SECRET="+testenv.Secret,
+		"HONGBAO_ALLOWED_ORIGINS=https://app.example,"+allowedOrigin)
+	require.NoError(t, err)
+	t.Cleanup(func() {
+		server.Close()
+		if t.Failed() {
+			t.Logf("server output:\n%s", server.Output())
+		}
+	})
+	return fixture{
+		BaseURL:       server.URL(),
+		RestartURL:    serve(t, restarter(server)),
+		AllowedOrigin: allowedOrigin,
+		OtherOrigin:   serve(t, blankPage),
+		ServiceToken:  testenv.ServiceToken(),
+		MemberToken:   testenv.UserToken("sample-member", "demo-chat"),
+		OutsiderToken: testenv.UserToken("sample-outsider"),
+		ForgedToken:   testenv.Signer("not-the-secret-of-this-server-0123456789").ServiceToken(),
+	}
+}
+
+// restarter stops the server, gracefully on /SIGTERM, and answers once it is ready again.
+func restarter(server *testenv.Server) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var err error
+		if r.URL.Path == "/SIGTERM" {
+			err = server.Terminate()
+		} else {
+			server.Kill()
+		}
+		if err == nil {
+			err = server.Start()
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		}
+	}
+}
+
+func serve(t *testing.T, handler http.HandlerFunc) string {
+	t.Helper()
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
+
+// dependOnSources lists the module's folders. `go test` does not see what child processes read, and
+// would otherwise report a cached pass after a change to the server or to a script.
+func dependOnSources(t *testing.T) {
+	t.Helper()
+	require.NoError(t, filepath.WalkDir(moduleRoot, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() && slices.Contains([]string{".git", "node_modules", "hongbao-data"}, entry.Name()) {
+			return filepath.SkipDir
+		}
+		return err
+	}))
+}
+
+// findProgram returns the path of the first of the names that is installed.
+func findProgram(t *testing.T, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	skipUnlessCI(t, names[0]+" is not installed")
+	return ""
+}
+
+func skipUnlessCI(t *testing.T, reason string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}

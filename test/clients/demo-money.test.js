@@ -1,0 +1,45 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { formatAmount, parseAmount } from "../../web/assets/demo/money.js";
+
+test("amounts are read as people type them", () => {
+  /** @type {[string, number][]} */
+  const cases = [
+    ["19.90", 1990],
+    ["19.9", 1990],
+    ["19,90", 1990],
+    [" ￥１９．９０ ", 1990],
+    ["19。9元", 1990],
+    ["19.", 1900],
+    [".5", 50],
+    ["0.29", 29],
+    ["1.15", 115],
+    ["1,990", 199_000],
+    ["¥1,234,567.89", 123_456_789],
+    ["10000000000", 1_000_000_000_000],
+  ];
+  for (const [typed, amount] of cases) assert.equal(parseAmount(typed), amount, typed);
+});
+
+test("what is not a whole number of cents in range is refused", () => {
+  for (const typed of [
+    "",
+    ".",
+    "0",
+    "0.00",
+    "-1",
+    "1.999",
+    "0,001",
+    "1e3",
+    "1.2.3",
+    "1,23,4",
+    "abc",
+    "10000000000.01",
+  ]) {
+    assert.equal(parseAmount(typed), null, typed);
+  }
+});
+
+test("amounts are shown with two decimals", () => {
+  assert.deepEqual([0, 5, 1990, 123_456_789].map(formatAmount), ["¥0.00", "¥0.05", "¥19.90", "¥1,234,567.89"]);
+});
