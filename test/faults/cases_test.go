@@ -1,0 +1,158 @@
+package faults
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hongbao/test/api"
+)
+
+// winAll has the users with the numbers from first up to end win, taking turns at the servers.
+func (r *trial) winAll(packet api.Packet, first, end int) []api.Record {
+	r.t.Helper()
+	var records []api.Record
+	for user := first; user < end; user++ {
+		records = append(records, r.mustWin(user, packet, userName(user)))
+	}
+	return records
+}
+
+// sellOut requires that the earlier winners keep their shares and that exactly the rest can be won.
+func (r *trial) sellOut(packet api.Packet, earlier []api.Record) {
+	r.t.Helper()
+	for _, record := range earlier {
+		r.mustBeTold(0, packet, record.UserID, api.AlreadyGrabbed)
+	}
+	records := r.winAll(packet, 0, packet.Count)
+	require.Subset(r.t, records, earlier)
+	r.mustBeTold(0, packet, "latecomer", api.SoldOut)
+}
+
+func TestSharesOfAKilledServerGoToOthers(t *testing.T) {
+	r := newStack(t).startTrial(t, 2)
+	packet, doomed := r.sendPacket(3), r.server(1)
+
+	trap := doomed.toPostgres.arm("unlucky")
+	answer := r.grabOnce(1, packet, "unlucky")
+	require.NoError(t, trap.wait())
+	require.Positive(t, r.redisClient.HLen(t.Context(), packetKey(packet.ID)).Val(), "the grab has passed EXEC")
+	doomed.Kill()
+	trap.release(dropRequest)
+	_, err := answer()
+	require.Error(t, err)
+
+	r.sellOut(packet, nil)
+	r.mustBeTold(0, packet, "unlucky", api.SoldOut)
+	require.NoError(t, doomed.Start())
+	r.verify()
+}
+
+func TestDroppedReplyGivesOneRecordAndOneCredit(t *testing.T) {
+	r := newStack(t).startTrial(t, 2)
+	packet := r.sendPacket(4)
+
+	var records []api.Record
+	for user, link := range []*proxy{r.server(0).toRedis, r.server(0).toPostgres} {
+		trap := link.arm(userName(user))
+		answer := r.grabOnce(0, packet, userName(user))
+		require.NoError(t, trap.wait())
+		trap.release(dropReply)
+		first, err := answer()
+
+		record := r.mustWin(1, packet, userName(user))
+		if !isUnknown(err) {
+			require.NoError(t, err)
+			require.Equal(t, &record, first.Record)
+		}
+		records = append(records, record)
+	}
+
+	r.sellOut(packet, records)
+	final := r.verify()
+	for _, record := range records {
+		require.Len(t, final.wallets[record.UserID].entries, 1)
+		require.Equal(t, record.Amount, final.wallets[record.UserID].balance)
+	}
+}
+
+func TestGrabsStandWhenRedisGoesBack(t *testing.T) {
+	r := newStack(t).startTrial(t, 2)
+	packet := r.sendPacket(10)
+	r.winAll(packet, 0, 1)
+	require.NoError(t, r.redisClient.Save(t.Context()).Err())
+	saved := r.redisClient.HGetAll(t.Context(), packetKey(packet.ID)).Val()
+	require.NotEmpty(t, saved)
+	five := r.winAll(packet, 1, 6)
+
+	require.NoError(t, r.restoreRedis())
+	require.Equal(t, saved, r.redisClient.HGetAll(t.Context(), packetKey(packet.ID)).Val())
+
+	r.sellOut(packet, five)
+	r.verify()
+}
+
+// A packet's only key is a hash, so beside the whole of it each field is taken in turn.
+func TestGrabsStandWhenRedisEvictsPartOfAPacket(t *testing.T) {
+	const earlyWinners = 2
+	r := newStack(t).startTrial(t, 2)
+
+	packet := r.sendPacket(5)
+	early := r.winAll(packet, 0, earlyWinners)
+	fields := r.redisClient.HKeys(t.Context(), packetKey(packet.ID)).Val()
+	require.Greater(t, len(fields), earlyWinners, "the stock and the users")
+	require.EqualValues(t, 1, r.redisClient.Del(t.Context(), packetKey(packet.ID)).Val())
+	r.sellOut(packet, early)
+
+	for _, field := range fields {
+		packet := r.sendPacket(5)
+		early := r.winAll(packet, 0, earlyWinners)
+		require.EqualValues(t, 1, r.redisClient.HDel(t.Context(), packetKey(packet.ID), field).Val(), field)
+		r.sellOut(packet, early)
+	}
+	r.verify()
+}
+
+func TestStalledServerOversellsNothingAndHoldsUpNobody(t *testing.T) {
+	const stall = 11 * time.Second
+	r := newStack(t).startTrial(t, 2)
+	packet, stalled := r.sendPacket(3), r.server(1)
+
+	trap := stalled.toPostgres.arm("sleeper")
+	answer := r.grabOnce(1, packet, "sleeper")
+	require.NoError(t, trap.wait())
+	require.NoError(t, stalled.Pause())
+	stallEnds := time.After(stall)
+
+	// The server goes on only after all of this is done, so none of it can have waited for it.
+	blocked := r.grabOnce(0, packet, userName(0))
+	for round := range 3 {
+		r.mustWin(0, r.sendPacket(1), fmt.Sprint("neighbour-", round))
+	}
+	r.sellOut(packet, nil)
+	_, _ = blocked() // Its repeat is among the grabs of sellOut.
+
+	<-stallEnds
+	require.NoError(t, stalled.Resume())
+	trap.release(deliver)
+	if late, err := answer(); !isUnknown(err) {
+		require.NoError(t, err)
+		require.Equal(t, api.SoldOut, late.Status)
+	}
+	r.mustBeTold(1, packet, "sleeper", api.SoldOut)
+	r.verify()
+}
+
+func TestRestartDoesNotResetTheStock(t *testing.T) {
+	r := newStack(t).startTrial(t, 1)
+	packet := r.sendPacket(5)
+	early := r.winAll(packet, 0, 3)
+
+	r.server(0).Kill()
+	require.NoError(t, r.server(0).Start())
+
+	r.sellOut(packet, early)
+	r.verify()
+}

@@ -1,0 +1,118 @@
+package faults
+
+import (
+	"slices"
+
+	"hongbao/test/api"
+)
+
+// movement is an entry that a packet causes in a wallet.
+type movement struct {
+	kind     string
+	packetID string
+	userID   string
+	amount   int64
+}
+
+// checkMoney checks that packets, records and wallets agree with each other.
+func (v *verdict) checkMoney(final *books) {
+	var paidIn, held int64
+	unmatched := map[movement]int{}
+	for _, packet := range final.packets {
+		v.checkPacket(packet)
+		if packet.Funding == "WALLET" {
+			held += packet.RemainingAmount
+			for _, m := range packet.movements() {
+				unmatched[m]++
+			}
+		}
+	}
+	for user, wallet := range final.wallets {
+		var sum int64
+		for _, entry := range wallet.entries {
+			sum += entry.Amount
+			if entry.Kind == "DEPOSIT" || entry.Kind == "WITHDRAWAL" {
+				paidIn += entry.Amount
+			} else {
+				unmatched[movement{entry.Kind, entry.Packet.ID, user, entry.Amount}]--
+			}
+		}
+		held += wallet.balance
+		v.expect(wallet.balance == sum && sum >= 0, moneyAddsUp, "%s has %d, and entries of %d", user, wallet.balance, sum)
+	}
+	for m, missing := range unmatched {
+		v.expect(missing == 0, moneyAddsUp, "the entries have %+d of %+v", -missing, m)
+	}
+	v.expect(paidIn == held, moneyAddsUp, "%d was paid in, and wallets and packets hold %d", paidIn, held)
+}
+
+func (v *verdict) checkPacket(p *packetBook) {
+	winners := map[string]bool{}
+	for seat, record := range p.records {
+		v.expect(record.Seat == seat && !winners[record.UserID], oneShareEach, "%s has %+v in place %d", p.ID, record, seat)
+		winners[record.UserID] = true
+		v.expect(record.Amount >= p.MinAmount && record.Amount <= p.MaxAmount, moneyAddsUp, "%s has %+v out of bounds", p.ID, record)
+		v.expect(!record.GrabbedAt.After(p.ExpiresAt), answersAreFinal, "%s has %+v after its expiry", p.ID, record)
+	}
+	v.expect(len(p.records)+p.RemainingCount == p.Count && (p.RemainingCount == 0) == (p.State == api.SoldOut),
+		oneShareEach, "%d records in %+v", len(p.records), p.Packet)
+	v.expect(p.State != api.Expired || !p.ClosedAt.Before(p.ExpiresAt), enoughAskersSell, "expired early: %+v", p.Packet)
+
+	refunded := p.State == api.Expired || p.State == api.Cancelled
+	v.expect(p.GrabbedAmount == sumOf(p.records) && p.TotalAmount == p.GrabbedAmount+p.RefundedAmount+p.RemainingAmount &&
+		p.Closed() == (p.RemainingAmount == 0) && refunded == (p.RefundedAmount > 0),
+		moneyAddsUp, "records of %d in %+v", sumOf(p.records), p.Packet)
+}
+
+// checkEvents checks that every way of learning what happened tells the same as the books.
+func (v *verdict) checkEvents(final *books, d deliveries) {
+	byID, byPacket := map[string]fact{}, map[string][]fact{}
+	for _, event := range d.feed {
+		_, repeated := byID[event.ID]
+		v.expect(!repeated && final.packets[event.Packet.ID] != nil, feedIsComplete, "%+v is a repeat or of no packet", event)
+		byID[event.ID] = factOf(event)
+		byPacket[event.Packet.ID] = append(byPacket[event.Packet.ID], factOf(event))
+	}
+	for id, packet := range final.packets {
+		v.expect(slices.Equal(byPacket[id], packet.facts()), feedIsComplete,
+			"the %d events of %s are not the %d of its books", len(byPacket[id]), id, len(packet.facts()))
+	}
+	sameEvent := func(a, b api.Event) bool { return a.ID == b.ID && factOf(a) == factOf(b) }
+	v.expect(slices.EqualFunc(d.tailed, d.feed, sameEvent), feedOnlyGrows,
+		"the %d events read as they came are not the %d of the feed", len(d.tailed), len(d.feed))
+
+	if d.webhooks == nil {
+		return
+	}
+	v.expect(len(d.webhooks) == len(byID), webhooksMatchFeed, "%d events were delivered, of %d", len(d.webhooks), len(byID))
+	for id, delivered := range d.webhooks {
+		v.expect(delivered == byID[id], webhooksMatchFeed, "%s was delivered as %+v and is %+v", id, delivered, byID[id])
+	}
+}
+
+// facts are the events that a packet in this state must have had, in order.
+func (p *packetBook) facts() []fact {
+	facts := []fact{{Kind: "PACKET_SENT", PacketID: p.ID, UserID: p.SenderID, Amount: p.TotalAmount}}
+	for _, r := range p.records {
+		facts = append(facts, fact{Kind: "PACKET_GRABBED", PacketID: p.ID, UserID: r.UserID, RecordID: r.ID, Amount: r.Amount})
+	}
+	switch p.State {
+	case api.SoldOut:
+		facts = append(facts, fact{Kind: "PACKET_SOLD_OUT", PacketID: p.ID, UserID: p.SenderID})
+	case api.Expired, api.Cancelled:
+		facts = append(facts, fact{Kind: "PACKET_REFUNDED", PacketID: p.ID, UserID: p.SenderID, Amount: p.RefundedAmount})
+	}
+	return facts
+}
+
+// movements are the entries that a WALLET packet in this state must have caused.
+func (p *packetBook) movements() []movement {
+	movements := []movement{{"SEND", p.ID, p.SenderID, -p.TotalAmount}}
+	for _, r := range p.records {
+		movements = append(movements, movement{"GRAB", p.ID, r.UserID, r.Amount})
+	}
+	if p.RefundedAmount > 0 {
+		movements = append(movements, movement{"REFUND", p.ID, p.SenderID, p.RefundedAmount})
+	}
+	return movements
+}

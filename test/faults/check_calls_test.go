@@ -1,0 +1,203 @@
+package faults
+
+import (
+	"errors"
+	"slices"
+
+	"hongbao/test/api"
+)
+
+// checkCalls holds every logged answer against the books, and the books against the log.
+func (v *verdict) checkCalls(h *history, final *books) {
+	for _, err := range h.faulty {
+		v.expect(false, answersAreKnown, "%v", err)
+	}
+	v.checkSends(h.sends, final)
+	v.checkTransfers("DEPOSIT", +1, h.deposits, final)
+	v.checkTransfers("WITHDRAWAL", -1, h.withdrawals, final)
+	v.checkGrabs(h.grabs, final)
+	v.checkCancels(h.cancels, final)
+	for _, watch := range h.watches {
+		v.checkWatch(watch, final)
+	}
+}
+
+// effect is what a keyed operation leaves in the books: a packet or a wallet's entry.
+type effect struct {
+	id     string
+	userID string
+	amount int64
+}
+
+// keyLog is what the calls under one idempotency key were told.
+type keyLog struct {
+	acknowledged []effect
+	// A request whose outcome was unknown may still be on its way when its repeat finds too
+	// little money, and take effect once there is enough.
+	mayLandLate bool
+}
+
+type keyLogs map[string]keyLog
+
+func (k keyLogs) add(key string, unknowns int, err error, told effect) {
+	log := k[key]
+	if err == nil {
+		log.acknowledged = append(log.acknowledged, told)
+	}
+	log.mayLandLate = log.mayLandLate || unknowns > 0 && api.CodeOf(err) == api.InsufficientFunds
+	k[key] = log
+}
+
+func (v *verdict) checkKeys(kind string, logs keyLogs, effects map[string][]effect) {
+	for key, log := range logs {
+		found := effects[key]
+		for _, told := range log.acknowledged {
+			v.expect(slices.Equal(found, []effect{told}), existsOnce, "%s %s was %+v and is %+v", kind, key, told, found)
+		}
+		if len(log.acknowledged) == 0 {
+			v.expect(len(found) == 0 || log.mayLandLate && len(found) == 1, refusalsMoveNone, "%s %s left %+v", kind, key, found)
+		}
+	}
+	for key, found := range effects {
+		_, asked := logs[key]
+		v.expect(asked, nothingUnasked, "%s %s left %+v", kind, key, found)
+	}
+}
+
+func (v *verdict) checkSends(sends []sendCall, final *books) {
+	logs := keyLogs{}
+	for _, send := range sends {
+		in := send.input
+		logs.add(in.IdempotencyKey, send.unknowns, send.err, effect{send.answer.ID, in.SenderID, in.TotalAmount})
+		if send.err != nil {
+			// A short lifetime can run out while the request is held up or repeated.
+			refusal, answered := errors.AsType[*api.Error](send.err)
+			lawful := answered && (refusal.Code == api.InsufficientFunds && in.Funding == "WALLET" ||
+				refusal.Field == "expiresAt" && !in.ExpiresAt.IsZero())
+			v.expect(lawful, answersAreKnown, "send %+v: %v", in, send.err)
+			continue
+		}
+		if packet := v.checkSighting(progressOf(send.answer), final); packet != nil {
+			v.expect(packet.Count == in.Count && packet.Funding == in.Funding && packet.Fairness.Commitment == send.answer.Fairness.Commitment,
+				answersAreFinal, "sent %+v, which became %+v", send.answer, packet.Packet)
+		}
+	}
+	effects := map[string][]effect{}
+	for _, p := range final.packets {
+		effects[p.IdempotencyKey] = append(effects[p.IdempotencyKey], effect{p.ID, p.SenderID, p.TotalAmount})
+	}
+	v.checkKeys("SEND", logs, effects)
+}
+
+func (v *verdict) checkTransfers(kind string, sign int64, transfers []transferCall, final *books) {
+	logs := keyLogs{}
+	for _, transfer := range transfers {
+		in := transfer.input
+		logs.add(in.IdempotencyKey, transfer.unknowns, transfer.err, effect{transfer.answer.ID, in.UserID, sign * in.Amount})
+		v.expect(transfer.err == nil || sign < 0 && api.CodeOf(transfer.err) == api.InsufficientFunds,
+			answersAreKnown, "%s %+v: %v", kind, in, transfer.err)
+	}
+	effects := map[string][]effect{}
+	for user, wallet := range final.wallets {
+		for _, entry := range wallet.entries {
+			if entry.Kind == kind {
+				effects[entry.IdempotencyKey] = append(effects[entry.IdempotencyKey], effect{entry.ID, user, entry.Amount})
+			}
+		}
+	}
+	v.checkKeys(kind, logs, effects)
+}
+
+func (v *verdict) checkGrabs(grabs []grabCall, final *books) {
+	// For each packet and asker, how often each status was given.
+	type statusCounts map[string]int
+	told := map[string]map[string]statusCounts{}
+	for id := range final.packets {
+		told[id] = map[string]statusCounts{}
+	}
+	for _, grab := range grabs {
+		if !v.expect(grab.err == nil, answersAreKnown, "grab %+v: %v", grab.input, grab.err) {
+			continue
+		}
+		packet := v.checkSighting(grab.answer.Packet, final)
+		if packet == nil || !v.expect(packet.ID == grab.input.PacketID, answersAreFinal, "%+v was answered for %s", grab.input, packet.ID) {
+			continue
+		}
+		v.checkGrab(grab, packet)
+		askers := told[packet.ID]
+		if askers[grab.input.UserID] == nil {
+			askers[grab.input.UserID] = statusCounts{}
+		}
+		askers[grab.input.UserID][grab.answer.Status]++
+	}
+	for id, packet := range final.packets {
+		askers := told[id]
+		for _, record := range packet.records {
+			counts := askers[record.UserID]
+			v.expect(counts[api.Grabbed] <= 1, oneShareEach, "%s was told GRABBED %d times for %s", record.UserID, counts[api.Grabbed], id)
+			v.expect(counts[api.Grabbed]+counts[api.AlreadyGrabbed] > 0, nothingUnasked, "%s has %+v", id, record)
+		}
+		v.expect(len(askers) < packet.Count || packet.Closed(), enoughAskersSell,
+			"%s has %d of %d shares left after %d askers", id, packet.RemainingCount, packet.Count, len(askers))
+	}
+}
+
+func (v *verdict) checkGrab(grab grabCall, packet *packetBook) {
+	answer, held := grab.answer, packet.recordOf(grab.input.UserID)
+	switch answer.Status {
+	case api.Grabbed, api.AlreadyGrabbed:
+		if v.expect(answer.Record != nil && held != nil && *held == *answer.Record, existsOnce,
+			"%+v won %+v and holds %+v", grab.input, answer.Record, held) {
+			v.expect(packet.Count-answer.Packet.RemainingCount > held.Seat, answersAreFinal,
+				"seat %d came with the earlier state %+v", held.Seat, answer.Packet)
+		}
+	case api.SoldOut, api.Expired, api.Cancelled:
+		v.expect(held == nil && packet.State == answer.Status, answersAreFinal,
+			"%+v was told %s, but holds %+v and the packet is %s", grab.input, answer.Status, held, packet.State)
+	default:
+		v.expect(false, answersAreKnown, "%+v was told %s", grab.input, answer.Status)
+	}
+}
+
+func (v *verdict) checkCancels(cancels []cancelCall, final *books) {
+	asked := map[string]bool{}
+	for _, cancel := range cancels {
+		asked[cancel.input] = true
+		if v.expect(cancel.err == nil, answersAreKnown, "cancel %s: %v", cancel.input, cancel.err) {
+			v.expect(cancel.answer.Closed(), existsOnce, "cancelling left %s %s", cancel.input, cancel.answer.State)
+			v.checkSighting(progressOf(cancel.answer), final)
+		}
+	}
+	for id, packet := range final.packets {
+		v.expect(packet.State != api.Cancelled || asked[id], nothingUnasked, "%s is cancelled", id)
+	}
+}
+
+func (v *verdict) checkWatch(watch watchCall, final *books) {
+	var last api.Packet
+	for _, states := range watch.answer {
+		for i, state := range states {
+			v.expect(i == 0 || state.Version > last.Version, watchersReachFinal, "%s went from version %d to %d", state.ID, last.Version, state.Version)
+			v.expect(state.Closed() == (state.Fairness.Seed != ""), answersAreFinal, "%s is %s with the seed %q", state.ID, state.State, state.Fairness.Seed)
+			v.checkSighting(progressOf(state), final)
+			last = state
+		}
+	}
+	v.expect(watch.err == nil && last.Closed(), watchersReachFinal, "the watcher of %s ended at %+v: %v", watch.input, progressOf(last), watch.err)
+}
+
+// checkSighting checks that a packet really passed through a state in which it was seen. It returns
+// the packet, or nil if it is lost.
+func (v *verdict) checkSighting(seen api.Progress, final *books) *packetBook {
+	packet := final.packets[seen.ID]
+	if !v.expect(packet != nil, existsOnce, "%+v is gone", seen) {
+		return nil
+	}
+	passed := seen == progressOf(packet.Packet)
+	if taken := packet.Count - seen.RemainingCount; !passed && taken >= 0 && taken <= len(packet.records) {
+		passed = seen.State == api.Open && seen.Version < packet.Version &&
+			seen.RemainingAmount == packet.TotalAmount-sumOf(packet.records[:taken])
+	}
+	v.expect(passed, answersAreFinal, "%+v was seen, but it ended as %+v", seen, progressOf(packet.Packet))
+	return packet
+}

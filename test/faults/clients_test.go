@@ -1,0 +1,156 @@
+package faults
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"hongbao/internal/testenv"
+	"hongbao/test/api"
+)
+
+const (
+	currency = "CNY"
+	// A first attempt is given up early, so that its repeat races with it. Later ones wait longer,
+	// so that a slow machine gets through.
+	attemptTimeoutStep = time.Second
+	maxAttemptTimeout  = 8 * time.Second
+)
+
+// clients call the servers as a careful host does, and log every call. Each method takes the number
+// of the server to try first.
+type clients struct {
+	urls    []string
+	history history
+}
+
+func newClients(s *stack) *clients {
+	c := &clients{history: history{tally: tally{outcomes: map[string]int{}}}}
+	for _, server := range s.servers {
+		c.urls = append(c.urls, server.URL())
+	}
+	return c
+}
+
+// persist makes attempts, on one server after another, until the outcome of one is known.
+func (c *clients) persist(ctx context.Context, first int, token string, attempt func(client api.Client, unknowns int) error) error {
+	unknowns := 0
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		err := attempt(api.Client{URL: c.urls[(first+unknowns)%len(c.urls)], Token: token}, unknowns)
+		c.history.recordRequest(err)
+		if !isUnknown(err) {
+			return struct{}{}, backoff.Permanent(err)
+		}
+		unknowns++
+		return struct{}{}, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(pollInterval)), backoff.WithMaxElapsedTime(patience))
+	return err
+}
+
+// operation is a method of api.Client.
+type operation[I, A any] func(api.Client, context.Context, I) (A, error)
+
+func (op operation[I, A]) attempt(ctx context.Context, client api.Client, input I, unknowns int) (A, error) {
+	ctx, cancel := context.WithTimeout(ctx, min(time.Duration(unknowns+1)*attemptTimeoutStep, maxAttemptTimeout))
+	defer cancel()
+	return op(client, ctx, input)
+}
+
+func perform[I, A any](ctx context.Context, c *clients, first int, token string, op operation[I, A], input I) call[I, A] {
+	done := call[I, A]{input: input}
+	done.err = c.persist(ctx, first, token, func(client api.Client, unknowns int) (err error) {
+		done.unknowns = unknowns
+		done.answer, err = op.attempt(ctx, client, input, unknowns)
+		return err
+	})
+	return done
+}
+
+func (c *clients) send(ctx context.Context, first int, input api.SendInput) sendCall {
+	done := perform(ctx, c, first, serviceToken, api.Client.Send, input)
+	record(&c.history, &c.history.sends, done, acknowledged)
+	return done
+}
+
+func (c *clients) cancel(ctx context.Context, first int, packetID string) {
+	record(&c.history, &c.history.cancels, perform(ctx, c, first, serviceToken, api.Client.Cancel, packetID), acknowledged)
+}
+
+func (c *clients) deposit(ctx context.Context, first int, input api.TransferInput) {
+	record(&c.history, &c.history.deposits, perform(ctx, c, first, serviceToken, api.Client.Deposit, input), acknowledged)
+}
+
+func (c *clients) withdraw(ctx context.Context, first int, input api.TransferInput) {
+	record(&c.history, &c.history.withdrawals, perform(ctx, c, first, serviceToken, api.Client.Withdraw, input), acknowledged)
+}
+
+// grab asks with the user's own token.
+func (c *clients) grab(ctx context.Context, first int, input api.GrabInput) grabCall {
+	done := perform(ctx, c, first, testenv.UserToken(input.UserID), api.Client.Grab, input)
+	record(&c.history, &c.history.grabs, done, done.answer.Status)
+	return done
+}
+
+// grabMany asks for many users in one request, and repeats only the grabs that got no answer.
+func (c *clients) grabMany(ctx context.Context, first int, pending []api.GrabInput) {
+	grabAll := operation[[]api.GrabInput, []*api.GrabResult](api.Client.GrabMany)
+	err := c.persist(ctx, first, serviceToken, func(client api.Client, unknowns int) error {
+		results, err := grabAll.attempt(ctx, client, pending, unknowns)
+		var unanswered []api.GrabInput
+		for i, input := range pending {
+			if i >= len(results) || results[i] == nil {
+				unanswered = append(unanswered, input)
+				continue
+			}
+			record(&c.history, &c.history.grabs, grabCall{input: input, unknowns: unknowns, answer: *results[i]}, results[i].Status)
+		}
+		pending = unanswered
+		return err
+	})
+	for _, input := range pending {
+		record(&c.history, &c.history.grabs, grabCall{input: input, err: errors.Join(err, errors.New("no result"))}, unknown)
+	}
+}
+
+// watch follows a packet until a subscription completes. It reconnects only when one fails, so a
+// subscription that falls silent is caught.
+func (c *clients) watch(ctx context.Context, first int, userID, packetID string) {
+	ctx, cancel := context.WithTimeout(ctx, 2*patience)
+	defer cancel()
+	done := watchCall{input: packetID}
+	done.err = c.persist(ctx, first, testenv.UserToken(userID), func(client api.Client, unknowns int) error {
+		states, err := follow(ctx, client, packetID)
+		done.unknowns, done.answer = unknowns, append(done.answer, states)
+		return err
+	})
+	record(&c.history, &c.history.watches, done, acknowledged)
+}
+
+func follow(ctx context.Context, client api.Client, packetID string) ([]api.Packet, error) {
+	socket, err := client.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer socket.Close()
+	if err := socket.Subscribe(ctx, "watch", api.PacketUpdated, api.Vars{"id": packetID}); err != nil {
+		return nil, err
+	}
+	var states []api.Packet
+	for {
+		message, err := socket.Next(ctx)
+		if err != nil {
+			return states, err
+		}
+		state, err := message.Packet()
+		if errors.Is(err, io.EOF) {
+			return states, nil
+		}
+		if err != nil {
+			return states, err
+		}
+		states = append(states, state)
+	}
+}

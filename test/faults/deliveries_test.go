@@ -1,0 +1,133 @@
+package faults
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+
+	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hongbao/test/api"
+)
+
+// fact is what an event says, in the feed or in a webhook.
+type fact struct {
+	Kind     string
+	PacketID string
+	UserID   string
+	RecordID string
+	Amount   int64
+}
+
+func factOf(event api.Event) fact {
+	f := fact{Kind: event.Kind, PacketID: event.Packet.ID, UserID: event.UserID, Amount: event.Amount}
+	if event.Record != nil {
+		f.RecordID = event.Record.ID
+	}
+	return f
+}
+
+// deliveries are the events as they reached a host in each of three ways.
+type deliveries struct {
+	feed     []api.Event     // Read from the start, after the faults.
+	tailed   []api.Event     // Read piece by piece, during them.
+	webhooks map[string]fact // By event id; nil if the servers had no webhook.
+}
+
+// readDeliveries first gives the feed and the webhooks time to catch up with the books.
+func (r *trial) readDeliveries(final *books) deliveries {
+	r.t.Helper()
+	ctx, expected := r.t.Context(), 0
+	for _, packet := range final.packets {
+		expected += len(packet.facts())
+	}
+	assert.Eventually(r.t, func() bool {
+		return r.tail.advance(ctx, r.server(0).asService()) == nil && len(r.tail.events) >= expected
+	}, patience, pollInterval, "the feed never came to %d events", expected)
+
+	var fresh feedTail
+	require.NoError(r.t, r.read(ctx, func(client api.Client) error { return fresh.advance(ctx, client) }))
+	d := deliveries{feed: fresh.events, tailed: r.tail.events}
+	if r.webhooks != nil {
+		assert.Eventually(r.t, func() bool { return len(r.webhooks.received()) >= expected },
+			patience, 10*pollInterval, "the webhooks never came to %d events", expected)
+		d.webhooks = r.webhooks.received()
+	}
+	return d
+}
+
+// feedTail follows the event feed and never goes back.
+type feedTail struct {
+	events []api.Event
+	cursor string
+}
+
+func (f *feedTail) advance(ctx context.Context, client api.Client) error {
+	events, cursor, err := client.Events(ctx, f.cursor)
+	f.events, f.cursor = append(f.events, events...), cursor
+	return err
+}
+
+// webhookReceiver verifies deliveries and keeps each event once, as a host does.
+type webhookReceiver struct {
+	env []string // The settings that point a server at it.
+
+	mu    sync.Mutex
+	facts map[string]fact
+}
+
+func startWebhookReceiver(t *testing.T) *webhookReceiver {
+	t.Helper()
+	secret := "whsec_" + base64.StdEncoding.EncodeToString([]byte("a-webhook-secret-for-tests-only!"))
+	verifier, err := standardwebhooks.NewWebhook(secret)
+	require.NoError(t, err)
+
+	receiver := &webhookReceiver{facts: map[string]fact{}}
+	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		body, err := io.ReadAll(request.Body)
+		if err != nil { // The sender was killed in mid-request.
+			w.WriteHeader(http.StatusBadRequest)
+			return
+		}
+		var payload struct {
+			Data struct{ Events []webhookEvent }
+		}
+		assert.NoError(t, errors.Join(verifier.Verify(body, request.Header), json.Unmarshal(body, &payload)))
+		receiver.keep(t, payload.Data.Events)
+	}))
+	t.Cleanup(listener.Close)
+	receiver.env = []string{"HONGBAO_WEBHOOK_URL=" + listener.URL, "HONGBAO_WEBHOOK_SECRET=" + secret}
+	return receiver
+}
+
+type webhookEvent struct {
+	fact
+	ID string
+}
+
+func (w *webhookReceiver) keep(t *testing.T, events []webhookEvent) {
+	t.Helper()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, event := range events {
+		if earlier, seen := w.facts[event.ID]; seen {
+			assert.Equal(t, earlier, event.fact, "event %s changed between deliveries", event.ID)
+		}
+		w.facts[event.ID] = event.fact
+	}
+}
+
+func (w *webhookReceiver) received() map[string]fact {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return maps.Clone(w.facts)
+}

@@ -1,0 +1,89 @@
+package faults
+
+import (
+	"maps"
+	"sync"
+
+	"hongbao/test/api"
+)
+
+// The outcomes that a history counts, besides grab statuses and the codes of refusals.
+const (
+	acknowledged = "acknowledged"
+	unknown      = "unknown"
+)
+
+// call is one operation, repeated until its outcome was known.
+type call[Input, Answer any] struct {
+	input    Input
+	unknowns int    // Attempts before the last, whose outcome was unknown.
+	answer   Answer // Set if it was acknowledged.
+	err      error  // The refusal, or the last failure if the outcome never became known.
+}
+
+type (
+	sendCall     = call[api.SendInput, api.Packet]
+	grabCall     = call[api.GrabInput, api.GrabResult]
+	cancelCall   = call[string, api.Packet]
+	transferCall = call[api.TransferInput, api.Entry]
+	// A watch is answered by the states that each of its subscriptions delivered.
+	watchCall = call[string, [][]api.Packet]
+)
+
+// history is the log of everything that the clients asked and were told.
+type history struct {
+	mu          sync.Mutex
+	sends       []sendCall
+	grabs       []grabCall
+	cancels     []cancelCall
+	deposits    []transferCall
+	withdrawals []transferCall
+	watches     []watchCall
+	faulty      []error // INTERNAL errors, which no outside fault excuses.
+	tally       tally
+}
+
+// tally is the size of a history.
+type tally struct {
+	operations int
+	requests   int
+	outcomes   map[string]int
+}
+
+// record appends a call to one of the history's lists.
+func record[I, A any](h *history, list *[]call[I, A], c call[I, A], outcome string) {
+	if c.err != nil {
+		outcome = string(api.CodeOf(c.err))
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	*list = append(*list, c)
+	h.tally.operations++
+	h.tally.outcomes[outcome]++
+	if c.unknowns > 0 {
+		h.tally.outcomes[unknown] += c.unknowns
+	}
+}
+
+func (h *history) recordRequest(err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.tally.requests++
+	if api.CodeOf(err) == api.Internal {
+		h.faulty = append(h.faulty, err)
+	}
+}
+
+func (h *history) count() tally {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	counted := h.tally
+	counted.outcomes = maps.Clone(counted.outcomes)
+	return counted
+}
+
+// isUnknown reports whether a failure leaves it open if the operation took effect.
+func isUnknown(err error) bool {
+	code := api.CodeOf(err)
+	return err != nil && (code == "" || code == api.Unavailable || code == api.Internal)
+}

@@ -1,0 +1,42 @@
+// Package faults runs real servers against a Postgres and a Redis that fail, and checks from the
+// outside that the promises of docs/reliability.md hold.
+package faults
+
+import (
+	"log"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"hongbao/internal/testenv"
+)
+
+// patience bounds every wait for something that must happen. It is generous because a slow
+// machine is no failure, and a passing test never waits it out.
+const (
+	patience     = 90 * time.Second
+	pollInterval = 50 * time.Millisecond
+)
+
+var buildDir string
+
+// serverBinary has the race detector whenever the tests have it.
+var serverBinary = sync.OnceValues(func() (string, error) {
+	info, ok := debug.ReadBuildInfo()
+	if ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return testenv.BuildServer(buildDir, "-race")
+	}
+	return testenv.BuildServer(buildDir)
+})
+
+func TestMain(m *testing.M) {
+	var err error
+	if buildDir, err = os.MkdirTemp("", "hongbao-faults-"); err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(buildDir) }()
+	m.Run()
+}

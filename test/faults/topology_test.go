@@ -1,0 +1,141 @@
+package faults
+
+import (
+	"context"
+	"crypto/rand"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hongbao/internal/testenv"
+	"hongbao/test/api"
+)
+
+// probeShares outlasts the grabs that wait for servers to find Redis again.
+const probeShares = 10_000
+
+// requireRedisInUse waits until every server admits the packet's grabs through node and hears the
+// others through pub/sub. The promises hold without Redis, so nothing else would show that.
+func (r *trial) requireRedisInUse(packet api.Packet, node *redis.Client) {
+	r.t.Helper()
+	ctx := r.t.Context()
+	for number := range r.servers {
+		require.Eventually(r.t, func() bool {
+			before := node.HLen(ctx, packetKey(packet.ID)).Val()
+			done := r.grab(ctx, number, api.GrabInput{PacketID: packet.ID, UserID: rand.Text()})
+			return done.unknowns == 0 && node.HLen(ctx, packetKey(packet.ID)).Val() > before
+		}, patience, 4*pollInterval, "server %d does not use Redis", number)
+		require.EventuallyWithT(r.t, func(c *assert.CollectT) {
+			require.NoError(c, r.hearNewPacket(ctx, number))
+		}, patience, pollInterval, "server %d does not hear the others", number)
+	}
+}
+
+// hearNewPacket sends packets through the next server until packetSent, which has only pub/sub to go
+// by, delivers one on this server.
+func (r *trial) hearNewPacket(ctx context.Context, number int) error {
+	listening, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	group := rand.Text()
+	socket, err := r.server(number).asService().Dial(listening)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	if err := socket.Subscribe(listening, "1", api.PacketSent, api.Vars{"groupId": group}); err != nil {
+		return err
+	}
+	heard := make(chan error, 1)
+	go func() {
+		message, err := socket.Next(listening)
+		if err == nil {
+			_, err = message.Packet()
+		}
+		heard <- err
+	}()
+	for {
+		select {
+		case err := <-heard:
+			return err
+		case <-time.After(2 * pollInterval):
+			r.send(ctx, number+1, api.SendInput{
+				SenderID: "sender", GroupID: group, TotalAmount: 1, Count: 1, Funding: "EXTERNAL", IdempotencyKey: rand.Text(),
+			})
+		}
+	}
+}
+
+func newCertificate(t *testing.T) *testenv.Certificate {
+	t.Helper()
+	certificate, err := testenv.NewCertificate(t.TempDir())
+	require.NoError(t, err)
+	return certificate
+}
+
+func TestRedisWithTLSAndPassword(t *testing.T) {
+	s, certificate := newStack(t), newCertificate(t)
+	node, err := testenv.StartSecureRedis(certificate)
+	require.NoError(t, err)
+	t.Cleanup(node.Close)
+	r := s.startTrial(t, 2, "REDIS_URL="+node.URL(), certificate.TrustSetting())
+
+	r.requireRedisInUse(r.sendPacket(probeShares), node.Client)
+	r.verify()
+}
+
+func TestSentinelFailover(t *testing.T) {
+	s, certificate := newStack(t), newCertificate(t)
+	sentinels, err := testenv.StartRedisSentinel(certificate)
+	require.NoError(t, err)
+	t.Cleanup(sentinels.Close)
+	r := s.startTrial(t, 2, "REDIS_URL="+sentinels.URL(), certificate.TrustSetting())
+	packet := r.sendPacket(probeShares)
+	r.startLoad(lightLoad)
+	master, err := sentinels.Master()
+	require.NoError(t, err)
+	r.requireRedisInUse(packet, master.Client)
+
+	master.Kill()
+	r.awaitProgress()
+	promoted, err := sentinels.Master()
+	require.NoError(t, err)
+	require.NotSame(t, master, promoted)
+
+	r.requireRedisInUse(packet, promoted.Client)
+	r.verify()
+}
+
+func TestClusterMovesASlotAndLosesAMaster(t *testing.T) {
+	s, certificate := newStack(t), newCertificate(t)
+	cluster, err := testenv.StartRedisCluster(certificate)
+	require.NoError(t, err)
+	t.Cleanup(cluster.Close)
+	r := s.startTrial(t, 2, "REDIS_URL="+cluster.URL(), certificate.TrustSetting())
+	packet := r.sendPacket(probeShares)
+	key := packetKey(packet.ID)
+	r.startLoad(lightLoad)
+	source, err := cluster.MasterOf(key)
+	require.NoError(t, err)
+	r.requireRedisInUse(packet, source.Client)
+
+	winners := 0
+	destination, err := cluster.MoveSlot(key, func() {
+		r.winAll(packet, winners, winners+len(r.servers))
+		winners += len(r.servers)
+		r.awaitProgress()
+	})
+	require.NoError(t, err)
+	r.requireRedisInUse(packet, destination.Client)
+
+	destination.Kill()
+	r.awaitProgress()
+	promoted, err := cluster.MasterOf(key)
+	require.NoError(t, err)
+	require.NotSame(t, destination, promoted)
+
+	r.requireRedisInUse(packet, promoted.Client)
+	r.verify()
+}

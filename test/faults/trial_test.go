@@ -1,0 +1,134 @@
+package faults
+
+import (
+	"crypto/rand"
+	"fmt"
+	mathrand "math/rand/v2"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"hongbao/test/api"
+)
+
+const (
+	// lightLoad is the number of hosts in tests that need traffic but not a storm.
+	lightLoad = 4
+	// roundsOfProgress is enough for every server to have served some of them.
+	roundsOfProgress = 8
+)
+
+// trial is a stack with clients whose log is checked at the end.
+type trial struct {
+	*stack
+	*clients
+	t        *testing.T
+	webhooks *webhookReceiver // Nil if the servers have none.
+
+	load     sync.WaitGroup
+	stopping atomic.Bool
+	rounds   atomic.Int64
+	tail     feedTail
+}
+
+// startTrial starts count servers on the stack, with the settings in env.
+func (s *stack) startTrial(t *testing.T, count int, env ...string) *trial {
+	t.Helper()
+	s.startServers(t, count, env...)
+	r := &trial{stack: s, clients: newClients(s), t: t}
+	t.Cleanup(r.stopLoad)
+	return r
+}
+
+// startLoad has hosts play rounds, and a reader follow the event feed, until the trial is verified.
+func (r *trial) startLoad(hosts int) {
+	ctx := r.t.Context()
+	for i := range hosts {
+		h := &host{clients: r.clients, name: fmt.Sprint("host", i), random: mathrand.New(mathrand.NewPCG(*seed, uint64(i)))}
+		r.load.Go(func() {
+			for !r.stopping.Load() {
+				h.playRound(ctx)
+				r.rounds.Add(1)
+			}
+		})
+	}
+	r.load.Go(func() {
+		for turn := 0; !r.stopping.Load(); turn++ {
+			// A failed read leaves the cursor where it was, for the next turn.
+			_ = r.tail.advance(ctx, r.server(turn).asService())
+			time.Sleep(pollInterval)
+		}
+	})
+	r.awaitProgress()
+}
+
+func (r *trial) stopLoad() {
+	r.stopping.Store(true)
+	r.load.Wait()
+}
+
+// awaitProgress waits until the hosts have played some more rounds.
+func (r *trial) awaitProgress() {
+	r.t.Helper()
+	goal := r.rounds.Load() + roundsOfProgress
+	require.Eventually(r.t, func() bool { return r.rounds.Load() >= goal }, patience, pollInterval, "the clients are stuck")
+}
+
+func (r *trial) server(number int) *server { return r.servers[number%len(r.servers)] }
+
+// verify ends the load and holds the clients' log against what the servers now show.
+func (r *trial) verify() *books {
+	r.t.Helper()
+	r.stopLoad()
+	r.awaitReady(r.t)
+	final, err := readBooks(r.t.Context(), r.clients)
+	require.NoError(r.t, err)
+
+	var v verdict
+	v.checkCalls(&r.history, final)
+	v.checkMoney(final)
+	v.checkEvents(final, r.readDeliveries(final))
+	v.report(r.t)
+	r.audit(r.t)
+	return final
+}
+
+// sendPacket sends a packet of 100 a share from a wallet that it fills first.
+func (r *trial) sendPacket(count int) api.Packet {
+	r.t.Helper()
+	const sender = "sender"
+	total, key := int64(100*count), rand.Text()
+	r.deposit(r.t.Context(), 0, api.TransferInput{UserID: sender, Amount: total, Currency: currency, IdempotencyKey: key})
+	sent := r.send(r.t.Context(), 0, api.SendInput{SenderID: sender, TotalAmount: total, Count: count, Funding: "WALLET", IdempotencyKey: key})
+	require.NoError(r.t, sent.err)
+	return sent.answer
+}
+
+// mustWin requires that the user has a share after asking, and returns it.
+func (r *trial) mustWin(server int, packet api.Packet, userID string) api.Record {
+	r.t.Helper()
+	done := r.grab(r.t.Context(), server, api.GrabInput{PacketID: packet.ID, UserID: userID})
+	require.NoError(r.t, done.err)
+	require.NotNil(r.t, done.answer.Record, "%s was told %s", userID, done.answer.Status)
+	return *done.answer.Record
+}
+
+// mustBeTold requires that asking gives the status.
+func (r *trial) mustBeTold(server int, packet api.Packet, userID, status string) {
+	r.t.Helper()
+	done := r.grab(r.t.Context(), server, api.GrabInput{PacketID: packet.ID, UserID: userID})
+	require.NoError(r.t, done.err)
+	require.Equal(r.t, status, done.answer.Status, userID)
+}
+
+// grabOnce starts a grab that is neither repeated nor logged. The function returned waits for it.
+func (r *trial) grabOnce(server int, packet api.Packet, userID string) func() (api.GrabResult, error) {
+	result := sync.OnceValues(func() (api.GrabResult, error) {
+		return r.server(server).asService().Grab(r.t.Context(), api.GrabInput{PacketID: packet.ID, UserID: userID})
+	})
+	go func() { _, _ = result() }()
+	return result
+}

@@ -1,0 +1,55 @@
+package faults
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// rule is something that must hold of every run.
+type rule string
+
+const (
+	answersAreKnown    rule = "every call ends in an acknowledgement or a lawful refusal"
+	existsOnce         rule = "an acknowledged operation exists exactly once"
+	refusalsMoveNone   rule = "a refused operation moves no money"
+	nothingUnasked     rule = "nothing happens that nobody was told of"
+	answersAreFinal    rule = "no answer is contradicted later"
+	oneShareEach       rule = "a user has one share at most, and a share one user"
+	enoughAskersSell   rule = "a packet with enough askers sells out"
+	moneyAddsUp        rule = "money adds up"
+	feedIsComplete     rule = "the feed holds every event once, in order"
+	feedOnlyGrows      rule = "nothing appears or vanishes behind a cursor"
+	webhooksMatchFeed  rule = "the webhooks deliver exactly the feed's events"
+	watchersReachFinal rule = "a watcher sees rising versions up to the final state"
+)
+
+const shownBreachesPerRule = 5
+
+// verdict collects the breaches that the checks find. The checks read only the clients' log and
+// what the public API shows.
+type verdict struct {
+	breaches map[rule][]string
+}
+
+// expect notes a breach unless ok, and returns ok.
+func (v *verdict) expect(ok bool, broken rule, format string, args ...any) bool {
+	if !ok {
+		if v.breaches == nil {
+			v.breaches = map[rule][]string{}
+		}
+		v.breaches[broken] = append(v.breaches[broken], fmt.Sprintf(format, args...))
+	}
+	return ok
+}
+
+func (v *verdict) report(t *testing.T) {
+	t.Helper()
+	for _, broken := range slices.Sorted(maps.Keys(v.breaches)) {
+		breaches := v.breaches[broken]
+		shown := breaches[:min(len(breaches), shownBreachesPerRule)]
+		t.Errorf("%d breaches of %q:\n%s", len(breaches), broken, strings.Join(shown, "\n"))
+	}
+}

@@ -1,0 +1,167 @@
+package faults
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"hongbao/test/api"
+)
+
+const (
+	userPrefix = "guest-"
+	userCount  = 300
+	// The first few users also send, so that sends, grabs and refunds contend for their wallets.
+	senderCount = 12
+
+	maxShares      = 60
+	maxShareAmount = 100
+	maxLosers      = 250
+	singleGrabs    = 8
+	grabsPerBatch  = 60
+	repeatOneIn    = 5
+
+	crowdSpread = 150 * time.Millisecond
+	// A short-lived packet's crowd arrives around its expiry.
+	shortLifetime = 1500 * time.Millisecond
+)
+
+// ending is how a round means its packet to end. A race may end it in another way.
+type ending int
+
+const (
+	sellsOut ending = iota
+	expires
+	isCancelled
+	staysOpen
+)
+
+var endings = []ending{sellsOut, sellsOut, sellsOut, expires, isCancelled, staysOpen}
+
+// host plays rounds: it moves some money, sends a packet and sets a crowd on it. All its choices
+// come from its seeded generator.
+type host struct {
+	clients *clients
+	random  *rand.Rand
+	name    string
+	keys    int
+}
+
+func (h *host) playRound(ctx context.Context) {
+	sender := userName(h.random.IntN(senderCount))
+	// Wallets stay near empty, so that some withdrawals and sends are refused.
+	h.transfer(ctx, h.clients.deposit, sender)
+	if h.random.IntN(2) == 0 {
+		h.transfer(ctx, h.clients.withdraw, sender)
+	}
+
+	end := endings[h.random.IntN(len(endings))]
+	input := h.newPacket(sender, end)
+	sent := h.clients.send(ctx, h.anyServer(), input)
+	if sent.err != nil {
+		return
+	}
+	packet := sent.answer
+
+	var crowd sync.WaitGroup
+	if end != staysOpen {
+		server, watcher := h.anyServer(), userName(h.random.IntN(userCount))
+		crowd.Go(func() { h.clients.watch(ctx, server, watcher, packet.ID) })
+	}
+	start := time.Now()
+	if end == expires {
+		start = packet.ExpiresAt.Add(-crowdSpread / 2)
+	}
+	if end == isCancelled {
+		h.soon(&crowd, start, func(server int) { h.clients.cancel(ctx, server, packet.ID) })
+	}
+	grabs := h.newCrowd(packet, end)
+	singles := min(singleGrabs, len(grabs))
+	for _, grab := range grabs[:singles] {
+		h.soon(&crowd, start, func(server int) { h.clients.grab(ctx, server, grab) })
+	}
+	for batch := range slices.Chunk(grabs[singles:], grabsPerBatch) {
+		h.soon(&crowd, start, func(server int) { h.clients.grabMany(ctx, server, batch) })
+	}
+	crowd.Wait()
+
+	// Asking again once all is over must change no answer.
+	h.clients.grabMany(ctx, h.anyServer(), grabs[:min(grabsPerBatch, len(grabs))])
+	if h.random.IntN(repeatOneIn) == 0 {
+		h.clients.send(ctx, h.anyServer(), input)
+	}
+}
+
+func (h *host) transfer(ctx context.Context, move func(context.Context, int, api.TransferInput), userID string) {
+	input := api.TransferInput{
+		UserID: userID, Currency: currency, IdempotencyKey: h.newKey(),
+		Amount: 1 + h.random.Int64N(maxShares*maxShareAmount/2),
+	}
+	move(ctx, h.anyServer(), input)
+	if h.random.IntN(repeatOneIn) == 0 {
+		move(ctx, h.anyServer(), input)
+	}
+}
+
+func (h *host) newPacket(sender string, end ending) api.SendInput {
+	count := 2 + h.random.IntN(maxShares-1)
+	input := api.SendInput{
+		SenderID: sender, Currency: currency, IdempotencyKey: h.newKey(),
+		Count: count, TotalAmount: int64(count * (1 + h.random.IntN(maxShareAmount))),
+		Kind:    []string{"LUCKY", "LUCKY", "EQUAL"}[h.random.IntN(3)],
+		Funding: []string{"WALLET", "WALLET", "WALLET", "EXTERNAL"}[h.random.IntN(4)],
+	}
+	if end == expires {
+		input.ExpiresAt = time.Now().Add(shortLifetime)
+	}
+	return input
+}
+
+// newCrowd returns the grabs of a crowd in which some users ask twice.
+func (h *host) newCrowd(packet api.Packet, end ending) []api.GrabInput {
+	// With exactly as many askers as shares, a single stranded share shows.
+	askers := packet.Count
+	switch {
+	case end == staysOpen:
+		askers = packet.Count / 2
+	case end != sellsOut:
+		askers = 1 + h.random.IntN(packet.Count+singleGrabs)
+	case h.random.IntN(4) > 0:
+		askers = min(userCount, packet.Count+h.random.IntN(maxLosers))
+	}
+	var grabs []api.GrabInput
+	for _, user := range h.random.Perm(userCount)[:askers] {
+		grab := api.GrabInput{PacketID: packet.ID, UserID: userName(user)}
+		grabs = append(grabs, grab)
+		if h.random.IntN(repeatOneIn) == 0 {
+			grabs = append(grabs, grab)
+		}
+	}
+	h.random.Shuffle(len(grabs), func(i, j int) { grabs[i], grabs[j] = grabs[j], grabs[i] })
+	return grabs
+}
+
+// soon runs act against some server at some moment shortly after start.
+func (h *host) soon(group *sync.WaitGroup, start time.Time, act func(server int)) {
+	server, at := h.anyServer(), start.Add(upTo(h.random, crowdSpread))
+	group.Go(func() {
+		time.Sleep(time.Until(at))
+		act(server)
+	})
+}
+
+func (h *host) anyServer() int { return h.random.IntN(len(h.clients.urls)) }
+
+func (h *host) newKey() string {
+	h.keys++
+	return fmt.Sprintf("%s-%d", h.name, h.keys)
+}
+
+func userName(number int) string { return fmt.Sprintf("%s%03d", userPrefix, number) }
+
+func upTo(random *rand.Rand, limit time.Duration) time.Duration {
+	return time.Duration(random.Int64N(int64(limit)))
+}
