@@ -52,6 +52,7 @@ func NewExecutor(s *service.Service, userRate int, log *slog.Logger) *Executor {
 	}
 	e.SetQueryCache(e.validated)
 	e.SetErrorPresenter(newPresenter(log, s.Metrics).present)
+	e.SetParserTokenLimit(maxTokens)
 	e.SetRecoverFunc(recovered)
 	e.Use(extension.Introspection{})
 	e.Use(extension.AutomaticPersistedQuery{Cache: e.persisted})

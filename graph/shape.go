@@ -40,7 +40,7 @@ func (l shapeLimit) MutateOperationParameters(ctx context.Context, params *graph
 
 func checkShape(query string) error {
 	document, err := parser.ParseQueryWithTokenLimit(&ast.Source{Input: query}, maxTokens)
-	if _, isSyntax := errors.AsType[*gqlerror.Error](err); isSyntax {
+	if syntax, failed := errors.AsType[*gqlerror.Error](err); failed && len(syntax.Locations) > 0 {
 		return nil // gqlgen stops at the same place, and says where
 	} else if err != nil {
 		return packet.Errorf(packet.LimitExceeded, "the query has more than %d tokens", maxTokens)

@@ -3,7 +3,9 @@ package model
 
 import "hongbao/internal/packet"
 
-// The schema's pages, named for gqlgen, which binds no generic type directly.
+// gqlgen binds a generic type only through a name.
+//
+//nolint:revive // each is the schema's type of the same name
 type (
 	PacketConnection = packet.Page[packet.Packet]
 	PacketEdge       = packet.Edge[packet.Packet]

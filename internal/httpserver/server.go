@@ -92,11 +92,12 @@ func (s *Server) Shutdown(ctx context.Context) error {
 func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
 	defer cancel()
-	if s.streams.draining.Err() != nil {
+	switch {
+	case s.streams.draining.Err() != nil:
 		http.Error(w, "shutting down", http.StatusServiceUnavailable)
-	} else if s.Ready(ctx) != nil {
+	case s.Ready(ctx) != nil:
 		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
-	} else {
+	default:
 		_, _ = fmt.Fprintln(w, "ok")
 	}
 }
