@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -69,6 +70,12 @@ func (p *Postgres) Addr() string { return p.addr }
 func (p *Postgres) NewDatabase() (string, error) {
 	name := "db_" + strings.ToLower(rand.Text())
 	return p.url(name), p.execute("CREATE DATABASE " + name)
+}
+
+// DropDatabase removes a database that NewDatabase made, whoever is connected to it.
+func (p *Postgres) DropDatabase(url string) error {
+	name, _, _ := strings.Cut(path.Base(url), "?")
+	return p.execute("DROP DATABASE " + name + " WITH (FORCE)")
 }
 
 // Start starts the server again on the same port and data, and waits for its recovery.

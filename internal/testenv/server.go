@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -15,7 +16,6 @@ import (
 )
 
 const (
-	mainPackage  = "hongbao"
 	buildTimeout = 15 * time.Minute
 	listenPrefix = "HONGBAO_LISTEN="
 )
@@ -23,7 +23,12 @@ const (
 // BuildServer compiles the server into dir and returns the binary's path. The working directory
 // must be inside the module.
 func BuildServer(dir string, goFlags ...string) (string, error) {
-	binary, err := filepath.Abs(filepath.Join(dir, mainPackage))
+	return Build(dir, "hongbao", goFlags...)
+}
+
+// Build is BuildServer for any main package of the module.
+func Build(dir, mainPackage string, goFlags ...string) (string, error) {
+	binary, err := filepath.Abs(filepath.Join(dir, path.Base(mainPackage)))
 	if err != nil {
 		return "", err
 	}
@@ -34,7 +39,7 @@ func BuildServer(dir string, goFlags ...string) (string, error) {
 	defer cancel()
 	args := slices.Concat([]string{"build", "-o", binary}, goFlags, []string{mainPackage})
 	if output, err := exec.CommandContext(ctx, "go", args...).CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build the server: %w\n%s", err, output)
+		return "", fmt.Errorf("build %s: %w\n%s", mainPackage, err, output)
 	}
 	return binary, nil
 }

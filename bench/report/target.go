@@ -1,0 +1,34 @@
+package report
+
+// Direction says on which side of its bound a figure must lie.
+type Direction string
+
+// The directions of a Target.
+const (
+	AtLeast Direction = "at least"
+	AtMost  Direction = "at most"
+)
+
+// Target is a bound on a figure or, when Per is set, on its ratio to another figure of the same run.
+type Target struct {
+	Name        string
+	Figure, Per Key
+	Direction   Direction
+	Bound       float64
+}
+
+func (t Target) judge(results *Results) (measured, verdict string) {
+	value, found := results.Median(t.Figure)
+	if found && t.Per != (Key{}) {
+		var base float64
+		base, found = results.Median(t.Per)
+		value /= base
+	}
+	switch {
+	case !found:
+		return "", "not run"
+	case t.Direction == AtLeast && value >= t.Bound, t.Direction == AtMost && value <= t.Bound:
+		return formatNumber(value), "met"
+	}
+	return formatNumber(value), "MISSED"
+}

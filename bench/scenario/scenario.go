@@ -1,0 +1,107 @@
+// Package scenario holds the workloads of the benchmark and the targets that they are judged by.
+package scenario
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"hongbao/bench/report"
+	"hongbao/bench/stage"
+	"hongbao/internal/testenv"
+)
+
+// Settings size the scenarios.
+type Settings struct {
+	Connections int           `default:"512" help:"Connections of a timed load."`
+	Duration    time.Duration `default:"2s" help:"Length of a timed load."`
+	Watchers    int           `default:"10000" help:"WebSockets in the watchers scenario."`
+	Size        int           `default:"1000000" help:"Records or packets in the slow scenarios; scale stores twice as many."`
+	Audit       bool          `help:"Add 'hongbao audit' to the money check after each run."`
+	Profiles    string        `placeholder:"DIR" help:"Save a CPU profile of Hongbao under each timed load, as DIR/SCENARIO.pprof."`
+}
+
+// Scenario is one workload.
+type Scenario struct {
+	Name, Title string
+	// Slow scenarios run only when asked for, and for one round.
+	Slow bool
+	// OwnServer is set where a server that was started elsewhere will not do.
+	OwnServer bool
+	Designs   []string
+	topology  stage.Topology
+	run       func(*trial, context.Context) error
+}
+
+var (
+	everyDesign  = stage.DesignNames()
+	hongbaoAlone = []string{stage.Hongbao}
+	withDurable  = []string{stage.Hongbao, stage.DurableLua}
+	withEmpty    = []string{stage.Hongbao, stage.Empty}
+)
+
+// All lists the scenarios, in the order of a round.
+var All = []Scenario{
+	{Name: "hot", Title: "Hot: one packet", Designs: everyDesign, run: (*trial).hot},
+	{Name: "spread", Title: "Spread: 10-share packets, 100 at a time", Designs: everyDesign, run: (*trial).spread},
+	{Name: "sold-out", Title: "Sold out: 1,000 shares, then the crowd", Designs: everyDesign, run: (*trial).soldOut},
+	{Name: "alone", Title: "One client alone", Designs: withDurable, run: (*trial).alone},
+	{Name: "batch", Title: "grabPackets on a hot packet, counted in grabs", Designs: hongbaoAlone, run: (*trial).batch},
+	{Name: "two-servers", Title: "Two servers on one hot packet", Designs: hongbaoAlone, OwnServer: true, topology: stage.TwoServers, run: (*trial).hot},
+	{Name: "embedded", Title: "Hot, on the embedded form", Designs: hongbaoAlone, OwnServer: true, topology: stage.Embedded, run: (*trial).hot},
+	{Name: "redis-down", Title: "Hot, with Redis killed", Designs: hongbaoAlone, OwnServer: true, run: (*trial).redisDown},
+	{Name: "send", Title: "sendPacket by many senders", Designs: withEmpty, run: (*trial).send},
+	{Name: "send-large", Title: "sendPacket of 1,000,000 shares against 10", Designs: hongbaoAlone, run: (*trial).sendLarge},
+	{Name: "read", Title: "packet with myRecord, during a rush", Designs: withEmpty, run: (*trial).read},
+	{Name: "watchers", Title: "Hot, under WebSocket watchers", Designs: hongbaoAlone, run: (*trial).watchers},
+	{Name: "untuned", Title: "Hot: long random ids, a group, bounds and a wide selection", Designs: hongbaoAlone, run: (*trial).untuned},
+	{Name: "scale", Title: "Reads with 2,000,000 records against 20,000", Slow: true, Designs: hongbaoAlone, OwnServer: true, run: (*trial).scale},
+	{Name: "survey", Title: "Every field and command, small and large", Slow: true, Designs: hongbaoAlone, OwnServer: true, run: (*trial).survey},
+	{Name: "many-packets", Title: "Memory after 1,000,000 small packets", Slow: true, Designs: hongbaoAlone, OwnServer: true, run: (*trial).manyPackets},
+	{Name: "large-packets", Title: "Memory with 100 open packets of 1,000,000 shares", Slow: true, Designs: hongbaoAlone, OwnServer: true, run: (*trial).largePackets},
+	{Name: "overload", Title: "Hot, with ten times the connections", Slow: true, Designs: hongbaoAlone, run: (*trial).overload},
+}
+
+// Runner runs scenarios and gathers their figures.
+type Runner struct {
+	Settings Settings
+	Stage    *stage.Stage
+	Results  report.Results
+	// crowd is signed once: its users are new to every deployment that starts empty.
+	crowd *crowd
+}
+
+// Run deploys the design afresh, runs the scenario on it and checks the money.
+func (r *Runner) Run(ctx context.Context, scenario Scenario, design stage.Design) (err error) {
+	deployment, err := r.Stage.Deploy(design, scenario.topology)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, deployment.Close()) }()
+
+	if r.crowd == nil {
+		r.crowd = newCrowd(testenv.Secret)
+	}
+	t := &trial{
+		Settings: r.Settings, Deployment: deployment, scenario: scenario.Name, results: &r.Results,
+		crowd: r.crowd, senders: newSenders(deployment.Signer), serviceToken: deployment.Signer.ServiceToken(),
+	}
+	if deployment.StartedElsewhere() {
+		t.crowd = newCrowd(deployment.Signer)
+	}
+	if err = t.warmUp(ctx); err == nil {
+		err = scenario.run(t, ctx)
+	}
+	if err == nil && (r.Settings.Audit || scenario.Slow) && design.Name == stage.Hongbao && deployment.HasDatabase() {
+		_, err = deployment.RunCommand(ctx, "audit")
+	}
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, deployment.LogTail())
+	}
+	return nil
+}
+
+// nonce keeps the users and keys of one run apart from those of earlier runs on the same server.
+func nonce() string { return rand.Text()[:8] }

@@ -1,0 +1,172 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"hongbao/bench/report"
+)
+
+const (
+	smallSize, largeSize = "small", "large"
+
+	audit, exportWinners, exportStatement, verify = "audit", "export winners", "export statement", "verify"
+
+	writeRepeats  = 15
+	maxRecipients = 1000
+)
+
+// surveyor notes what fails and goes on, so that one broken field does not hide the others' times.
+type surveyor struct {
+	*trial
+	size     string
+	failures []error
+}
+
+func surveyMetric(name, size, unit string) report.Metric {
+	return report.Metric(name + " (" + size + "), " + unit)
+}
+
+// survey times one client on every field and command: on little data, then on much.
+func (t *trial) survey(ctx context.Context) error {
+	s := &surveyor{trial: t}
+	var h history
+	for _, pass := range []struct {
+		size                 string
+		shares, smallPackets int
+	}{{smallSize, historyShares, 10}, {largeSize, t.Size, t.Size / 1000}} {
+		s.size = pass.size
+		if err := t.extend(ctx, &h, pass.shares, pass.smallPackets); err != nil {
+			return errors.Join(append(s.failures, err)...)
+		}
+		for _, p := range slices.Concat(h.pageProbes(), h.otherProbes()) {
+			s.time(p.name)(t.timeProbe(ctx, p))
+		}
+		s.timeCommands(ctx, &h)
+		s.timeGrabs(ctx, &h)
+		s.timePacketWrites(ctx, pass.shares)
+		s.timeTransfers(ctx, &h)
+		s.time("packetUpdated, connect to first state")(t.timeSubscribing(ctx, h.large))
+		s.time("packetSent, send to arrival")(t.timeAnnouncement(ctx, pass.shares))
+	}
+	return errors.Join(s.failures...)
+}
+
+// time returns a function that takes the results of a timing, and records them under name.
+func (s *surveyor) time(name string) func(float64, error) {
+	return func(latency float64, err error) {
+		if s.passed(name, err) {
+			s.record(surveyMetric(name, s.size, "ms"), latency)
+		}
+	}
+}
+
+func (s *surveyor) passed(name string, err error) bool {
+	if err != nil {
+		s.failures = append(s.failures, fmt.Errorf("%s (%s): %w", name, s.size, err))
+	}
+	return err == nil
+}
+
+func (s *surveyor) timeCommands(ctx context.Context, h *history) {
+	for _, command := range [][]string{
+		{audit},
+		{exportWinners, h.large.id},
+		{exportStatement, "--since", "2020-01-01", "--until", "2100-01-01"},
+		{verify, "--url", "http://" + s.Addrs[0] + "/query", "--token", s.serviceToken, h.large.id},
+	} {
+		name := command[0]
+		cost, err := s.RunCommand(ctx, append(strings.Fields(name), command[1:]...)...)
+		if !s.passed(name, err) {
+			continue
+		}
+		s.record(surveyMetric(name, s.size, "s"), cost.Elapsed.Seconds())
+		if cost.PeakMB > 0 {
+			s.record(surveyMetric(name, s.size, "peak MB"), cost.PeakMB)
+		}
+	}
+}
+
+// timeGrabs times the grabs that win nothing new, on the closed large packet.
+func (s *surveyor) timeGrabs(ctx context.Context, h *history) {
+	closed := []packet{h.large}
+	winner := &crowd{name: func(int) string { return h.casual }, groups: []string{group}, signer: s.Signer}
+	s.time("grabPacket, repeated")(s.timeAlone(ctx, newRush(winner, closed, 1, writeRepeats).job(wideSelection)))
+	s.time("grabPacket, sold out")(s.timeAlone(ctx, newRush(newUntunedCrowd(s.Signer), closed, 1, writeRepeats).job(wideSelection)))
+	crowdAtTheDoor := newRush(newUntunedCrowd(s.Signer), closed, 1, writeRepeats*maxPageSize)
+	s.time("grabPackets of 1,000, sold out")(s.timeAlone(ctx, crowdAtTheDoor.batchJob(s.serviceToken, maxPageSize)))
+}
+
+// timePacketWrites takes packets of each kind through their life: send, first grab, cancel.
+func (s *surveyor) timePacketWrites(ctx context.Context, shares int) {
+	users := newUntunedCrowd(s.Signer)
+	recipients := make([]string, min(shares, maxRecipients))
+	for i := range recipients {
+		recipients[i] = strconv.Quote(users.name(i))
+	}
+	for _, kind := range []struct{ name, terms, grabInput string }{
+		{"bounded", untunedTerms, ""},
+		{"tightly bounded", `,"minAmount":99,"maxAmount":101`, ""},
+		{"equal", `,"kind":"EQUAL"`, ""},
+		{"passphrase", `,"passphrase":"恭喜发财"`, `,"passphrase":"恭喜发财"`},
+		{"recipients", `,"recipientIds":[` + strings.Join(recipients, ",") + `]`, ""},
+	} {
+		packets := make([]packet, writeRepeats)
+		s.time("sendPacket, " + kind.name)(s.timeSends(ctx, packets, shares, kind.terms))
+		packets = slices.DeleteFunc(packets, func(p packet) bool { return p.id == "" })
+
+		grabs := s.serviceJob(len(packets), `mutation($input: GrabPacketInput!) { grabPacket(input: $input) `+wideSelection+` }`, func(i int) string {
+			return fmt.Sprintf(`{"input":{"packetId":%q,"userId":%s,"groupId":%q%s}}`, packets[i].id, recipients[i], group, kind.grabInput)
+		})
+		grabs.Answer = func(_ int, body []byte) error { return expect(body, map[string]int64{"seat": 0}) }
+		s.time("first grabPacket, " + kind.name)(s.timeAlone(ctx, grabs))
+
+		cancels := s.serviceJob(len(packets), `mutation($id: ID!) { cancelPacket(id: $id) { refundedAmount } }`, func(i int) string {
+			return fmt.Sprintf(`{"id":%q}`, packets[i].id)
+		})
+		s.time("cancelPacket, " + kind.name)(s.timeAlone(ctx, cancels))
+	}
+}
+
+func (s *surveyor) timeTransfers(ctx context.Context, h *history) {
+	for _, field := range []string{"deposit", "withdraw"} {
+		query := `mutation($input: TransferInput!) { ` + field + `(input: $input) { id kind amount wallet { balance } } }`
+		s.time(field)(s.timeAlone(ctx, s.serviceJob(writeRepeats, query, func(int) string { return transferInput(h.regular, 1, nonce()) })))
+	}
+}
+
+var announcementsOperation = operation(`subscription($id: ID!) { packetSent(groupId: $id) { id remainingCount } }`)
+
+func (t *trial) timeSubscribing(ctx context.Context, p packet) (float64, error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	audience, start := make([]watcher, 1), time.Now()
+	if err := audience[0].subscribe(ctx, t.Addrs[0], t.serviceToken, watchOperation, p.id); err != nil {
+		return 0, err
+	}
+	seenAt, err := awaitState(audience, 0)
+	return milliseconds(seenAt.Sub(start)), err
+}
+
+func (t *trial) timeAnnouncement(ctx context.Context, shares int) (float64, error) {
+	// Nothing acknowledges a subscription, so it is given time to take hold.
+	const takeHold = 500 * time.Millisecond
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	audience := make([]watcher, 1)
+	if err := audience[0].subscribe(ctx, t.Addrs[0], t.serviceToken, announcementsOperation, group); err != nil {
+		return 0, err
+	}
+	time.Sleep(takeHold)
+	start := time.Now()
+	if _, err := t.sendPackets(ctx, 1, shares, untunedTerms); err != nil {
+		return 0, err
+	}
+	seenAt, err := awaitState(audience, shares)
+	return milliseconds(seenAt.Sub(start)), err
+}
