@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -61,6 +62,10 @@ func OpenPostgres(databaseURL string) (*DB, error) {
 		config.ConnectTimeout = connectTimeout
 	}
 	config.FallbackApplicationName = "hongbao"
+	splitPort(&config.Host, &config.Port)
+	for i := range config.Multi {
+		splitPort(&config.Multi[i].Host, &config.Multi[i].Port)
+	}
 
 	pool := func(size int, session string, silence time.Duration) *sql.DB {
 		db := sql.OpenDB(connector{config, session, silence})
@@ -74,6 +79,14 @@ func OpenPostgres(databaseURL string) (*DB, error) {
 		pool(batchConnections, batchSession, batch.Patience),
 		pool(choreConnections, durableSession, 0),
 	), nil
+}
+
+// splitPort mends a URL with several host:port pairs, which lib/pq takes for host names.
+func splitPort(host *string, port *uint16) {
+	name, digits, _ := net.SplitHostPort(*host)
+	if number, err := strconv.ParseUint(digits, 10, 16); err == nil {
+		*host, *port = name, uint16(number)
+	}
 }
 
 // connector opens sessions with our settings.
