@@ -128,7 +128,7 @@ test("a mistake in the form is explained", async (t) => {
 
 test("a rush sells out 2,000 shares to 3,000 users", async (t) => {
   const page = await openTab(await openProfile(t), "Rabbit");
-  await press(page, "Rush");
+  await press(page, "Start a rush");
   await assertShows(page.locator(".stats"), "2,000won1,000too late");
   await assertShows(page.locator(".fairness.verified"), "2,000 of 2,000 shares match");
   assert.equal(await page.getByRole("progressbar").getAttribute("value"), "2000");
@@ -159,7 +159,7 @@ test("a user token acts as that user alone", async (t) => {
   const page = await openTab(await openProfile(t), undefined, fixture.memberToken);
   assert.equal(await page.getByRole("radio").count(), 1);
   assert(await page.getByRole("button", { name: "Top up" }).isDisabled());
-  assert(await page.getByRole("button", { name: "Rush" }).isDisabled());
+  assert(await page.getByRole("button", { name: "Start a rush" }).isDisabled());
   await assertShows(page.locator(".rights"), "need a service token");
   await sendPacket({ ...inChat, greeting: "For members" });
   await openEnvelope(page, "For members");

@@ -13,22 +13,15 @@ const grabsPerRequest = 50;
 const parallelRequests = 3;
 
 /** This tab's latest rush. */
-export const rush = { running: false, packetId: "", answered: 0, won: 0, elapsedMs: 0 };
+export const rush = { packetId: "", answered: 0, won: 0, elapsedMs: 0 };
 
 export async function startRush() {
-  Object.assign(rush, { running: true, packetId: "", answered: 0, won: 0, elapsedMs: 0 });
-  update({});
-  try {
-    await deposit(totalAmount, newIdempotencyKey());
-    const greeting = text.rushGreeting;
-    const sent = await sendPacket({ kind: "LUCKY", totalAmount, count: shareCount, greeting }, newIdempotencyKey());
-    rush.packetId = sent.sendPacket.id;
-    showPanel({ screen: "packet", id: rush.packetId });
-    await releaseCrowd();
-  } finally {
-    rush.running = false;
-    update({});
-  }
+  await deposit(totalAmount, newIdempotencyKey());
+  const greeting = text.rushGreeting;
+  const sent = await sendPacket({ kind: "LUCKY", totalAmount, count: shareCount, greeting }, newIdempotencyKey());
+  Object.assign(rush, { packetId: sent.sendPacket.id, answered: 0, won: 0, elapsedMs: 0 });
+  showPanel({ screen: "packet", id: rush.packetId });
+  await releaseCrowd();
 }
 
 async function releaseCrowd() {

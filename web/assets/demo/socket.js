@@ -54,7 +54,7 @@ export function connect(onStatus, failures = 0) {
       case "next":
         if (message.payload?.data) subscriptions.get(message.id)?.onData(/** @type {never} */ (message.payload.data));
         break;
-      // A stream that the server ends stays listed: a server that is shutting down ends them all.
+      // A stream that the server ends stays listed, and is asked for again on the next connection.
     }
   };
   socket.onclose = () => {

@@ -9,7 +9,6 @@ import { connect } from "./socket.js";
 /** @typedef {{ screen: "packet", id: string } | { screen: "mine" } | { screen: "none" }} Panel */
 
 export const state = {
-  /** @type {SocketStatus} */
   connection: /** @type {SocketStatus} */ ("connecting"),
   /** Whom `balance` and `packets` were loaded for. It lags behind a switch of user. */
   viewer: "",

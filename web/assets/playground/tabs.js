@@ -1,10 +1,13 @@
 /** The operations that the playground opens on, to be run in order with a service token. */
 export const tabs = [
-  `# Run the tabs from left to right, with the ▶ button or Ctrl-Enter.
+  `# Run the tabs from left to right, with the
+# ▶ button or Ctrl-Enter.
 #
-# Amounts are whole numbers of the smallest unit: 10000 is 100.00.
-# The playground makes up a new $idempotencyKey for each run. Set one
-# under Variables to see that a repeat moves no money.
+# Amounts are whole numbers of the smallest
+# unit: 10000 is 100.00. The playground
+# makes up a new $idempotencyKey for each
+# run. Set one under Variables to see that a
+# repeat moves no money.
 mutation Fund($idempotencyKey: String!) {
   deposit(
     input: {
@@ -22,8 +25,9 @@ mutation Fund($idempotencyKey: String!) {
   }
 }
 `,
-  `# Alice splits 88.88 into three random shares.
-# The playground passes this packet's id to the next tabs as $packetId.
+  `# Alice splits 88.88 into three random
+# shares. The playground passes this
+# packet's id to the next tabs as $packetId.
 mutation Send($idempotencyKey: String!) {
   sendPacket(
     input: {
@@ -42,9 +46,15 @@ mutation Send($idempotencyKey: String!) {
   }
 }
 `,
-  `# Run it twice: Bob keeps his one share. Change userId to grab another.
+  `# Run it twice: Bob keeps his one share.
+# Change userId to grab another.
 mutation Grab($packetId: ID!) {
-  grabPacket(input: { packetId: $packetId, userId: "sample-bob" }) {
+  grabPacket(
+    input: {
+      packetId: $packetId
+      userId: "sample-bob"
+    }
+  ) {
     status
     record {
       seat
@@ -57,7 +67,8 @@ mutation Grab($packetId: ID!) {
   }
 }
 `,
-  `# Who got what. bestLuck is set once the last share is gone.
+  `# Who got what. bestLuck is set once the
+# last share is gone.
 query Records($packetId: ID!) {
   packet(id: $packetId) {
     state
@@ -78,8 +89,10 @@ query Records($packetId: ID!) {
   }
 }
 `,
-  `# Leave this running, open the same link in a second window, and run Grab
-# there with another userId. Each change arrives here over a WebSocket.
+  `# Leave this running, open the same link in
+# a second window, and run Grab there with
+# another userId. Each change arrives here
+# over a WebSocket.
 subscription Subscribe($packetId: ID!) {
   packetUpdated(id: $packetId) {
     version

@@ -51,7 +51,7 @@ export const en = {
   recipient: "For",
   passphrase: "Passphrase",
   greeting: "Greeting",
-  defaultGreeting: "Good fortune and good luck!",
+  defaultGreeting: "Best wishes!",
   send: "Send",
   close: "Close",
   topUpHint: "This is the app's own currency, DEMO. No real balance changes.",
@@ -91,7 +91,7 @@ export const en = {
     seed: "Seed",
   },
 
-  rush: "Rush",
+  rush: "Start a rush",
   rushHint: (/** @type {number} */ crowd, /** @type {number} */ count) =>
     `Send ${formatCount(crowd)} simulated users at ${formatCount(count)} shares`,
   rushGreeting: "Red packet rain!",

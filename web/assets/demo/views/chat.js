@@ -1,8 +1,8 @@
 import { button, fill, h } from "../dom.js";
 import { describeError, text } from "../i18n.js";
-import { crowdSize, rush, shareCount, startRush } from "../rush.js";
+import { crowdSize, shareCount, startRush } from "../rush.js";
 import { isService } from "../session.js";
-import { onChange, state, update } from "../store.js";
+import { onChange, state } from "../store.js";
 import { logo } from "./brand.js";
 import { problemLine } from "./form.js";
 import { messageView } from "./message.js";
@@ -25,7 +25,7 @@ export function chatView() {
     h("header", {}, h("h1", {}, text.chatTitle), connection),
     messageList(),
     problem,
-    composer(),
+    ...composer(),
   );
 }
 
@@ -68,10 +68,14 @@ function messageList() {
 }
 
 function composer() {
-  const rushButton = button("secondary", text.rush, () => startRush().catch((error) => update({ error })));
-  rushButton.title = text.rushHint(crowdSize, shareCount);
-  onChange(() => {
-    rushButton.disabled = !isService || rush.running;
+  const rushProblem = problemLine();
+  const rushButton = button("secondary", text.rush, async () => {
+    rushButton.disabled = true;
+    fill(rushProblem);
+    await startRush().catch((error) => fill(rushProblem, describeError(error)));
+    rushButton.disabled = false;
   });
-  return h("footer", "composer", button("primary", text.sendPacket, showSendDialog), rushButton);
+  rushButton.title = text.rushHint(crowdSize, shareCount);
+  rushButton.disabled = !isService;
+  return [rushProblem, h("footer", "composer", button("primary", text.sendPacket, showSendDialog), rushButton)];
 }

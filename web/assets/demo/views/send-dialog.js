@@ -19,7 +19,7 @@ const amountLabels = { lucky: text.total, equal: text.amountEach, exclusive: tex
 function createInputs() {
   const others = sampleUsers.filter((userId) => userId !== currentUser());
   return {
-    amount: amountInput({ placeholder: "19.90" }),
+    amount: amountInput({ placeholder: "0.00" }),
     count: h("input", { inputMode: "numeric", autocomplete: "off", value: "3" }),
     recipient: h("select", {}, ...others.map((value) => h("option", { value }, nameOf(value)))),
     passphrase: h("input", { autocomplete: "off" }),
