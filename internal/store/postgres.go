@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"database/sql/driver"
@@ -66,8 +67,11 @@ func OpenPostgres(databaseURL string) (*DB, error) {
 	for i := range config.Multi {
 		splitPort(&config.Multi[i].Host, &config.Multi[i].Port)
 	}
+	// A server that once reached a standby would keep those connections for good. Chores may read one.
+	primary := config.Clone()
+	primary.TargetSessionAttrs = cmp.Or(config.TargetSessionAttrs, pq.TargetSessionAttrsReadWrite)
 
-	pool := func(size int, session string, silence time.Duration) *sql.DB {
+	pool := func(config pq.Config, size int, session string, silence time.Duration) *sql.DB {
 		db := sql.OpenDB(connector{config, session, silence})
 		db.SetMaxOpenConns(size)
 		db.SetMaxIdleConns(size)
@@ -75,9 +79,9 @@ func OpenPostgres(databaseURL string) (*DB, error) {
 		return db
 	}
 	return newDB(dialect.Postgres, toPostgres,
-		pool(queryConnections, querySession, batch.Patience),
-		pool(batchConnections, batchSession, batch.Patience),
-		pool(choreConnections, durableSession, 0),
+		pool(primary, queryConnections, querySession, batch.Patience),
+		pool(primary, batchConnections, batchSession, batch.Patience),
+		pool(config, choreConnections, durableSession, 0),
 	), nil
 }
 
