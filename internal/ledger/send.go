@@ -119,7 +119,8 @@ func answerRepeatedSends(ctx context.Context, tx store.Session, drafts []*packet
 		case p == nil: // its twin in this batch was refused
 			verdicts[i].Err = ErrAgain
 		case drafts[i].Repeats(p.Terms):
-			verdicts[i] = Verdict[Sent]{Value: Sent{Packet: p, Repeat: true}}
+			// It is this very draft's if an earlier try committed without a verdict.
+			verdicts[i] = Verdict[Sent]{Value: Sent{Packet: p, Repeat: p.ID != drafts[i].ID}}
 		default:
 			verdicts[i].Err = packet.ErrKeyReused
 		}
