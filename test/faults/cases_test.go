@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -76,6 +77,27 @@ func TestDroppedReplyGivesOneRecordAndOneCredit(t *testing.T) {
 		require.Len(t, final.wallets[record.UserID].entries, 1)
 		require.Equal(t, record.Amount, final.wallets[record.UserID].balance)
 	}
+}
+
+func TestPacketIsAnnouncedThoughTheReplyToItsCommitIsDropped(t *testing.T) {
+	r := newStack(t).startTrial(t, 1)
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	socket, err := r.server(0).asService().Dial(ctx)
+	require.NoError(t, err)
+	defer socket.Close()
+	require.NoError(t, socket.Subscribe(ctx, "1", api.PacketSent, api.Vars{"groupId": "family"}))
+	require.NoError(t, r.sendUntilHeard(ctx, socket, 0, "family"))
+
+	trap := r.server(0).toPostgres.arm("unheard")
+	sent := make(chan sendCall, 1)
+	go func() { sent <- r.send(ctx, 0, groupPacket("family", "unheard")) }()
+	require.NoError(t, trap.wait())
+	trap.release(dropReply)
+	require.NoError(t, (<-sent).err)
+
+	require.NoError(t, readUntil(ctx, socket, func(p api.Packet) bool { return p.IdempotencyKey == "unheard" }))
+	r.verify()
 }
 
 func TestGrabsStandWhenRedisGoesBack(t *testing.T) {

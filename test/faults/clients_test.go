@@ -139,18 +139,12 @@ func follow(ctx context.Context, client api.Client, packetID string) ([]api.Pack
 		return nil, err
 	}
 	var states []api.Packet
-	for {
-		message, err := socket.Next(ctx)
-		if err != nil {
-			return states, err
-		}
-		state, err := message.Packet()
-		if errors.Is(err, io.EOF) {
-			return states, nil
-		}
-		if err != nil {
-			return states, err
-		}
+	err = readUntil(ctx, socket, func(state api.Packet) bool {
 		states = append(states, state)
+		return false
+	})
+	if err == io.EOF { //nolint:errorlint // A wrapped EOF is a dropped connection, not "complete".
+		return states, nil
 	}
+	return states, err
 }

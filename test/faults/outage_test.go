@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"hongbao/internal/testenv"
 	"hongbao/test/api"
 )
 
@@ -97,18 +98,25 @@ func failureOf[T any](_ T, err error) error { return err }
 // gave up waiting for one of those and reported it as done would lose it here.
 func TestPromotedStandbyHasEverythingAcknowledged(t *testing.T) {
 	s := newStack(t)
+	s.runCommand(t, "migrate")
 	standby, err := s.postgres.StartStandby()
 	require.NoError(t, err)
 	t.Cleanup(standby.Close)
-	bothHosts := s.postgres.Addr() + "," + standby.Addr()
-	s.databaseURL = strings.Replace(s.databaseURL, s.postgres.Addr(), bothHosts, 1) + "&target_session_attrs=read-write"
-	r := s.startTrial(t, 2, "DATABASE_URL="+s.databaseURL)
+	withHosts := func(first, second *testenv.Postgres) string {
+		return strings.Replace(s.databaseURL, s.postgres.Addr(), first.Addr()+","+second.Addr(), 1)
+	}
+	// One server must find the primary without being told to look for it.
+	s.startServers(t, 1, "DATABASE_URL="+withHosts(standby, s.postgres))
+	s.databaseURL = withHosts(s.postgres, standby) + "&target_session_attrs=read-write"
+	r := s.startTrial(t, 1, "DATABASE_URL="+s.databaseURL)
 	packet := r.sendPacket(3)
 	early := r.winAll(packet, 0, 1)
+	_, err = r.grabOnce(0, packet, userName(1))()
+	require.NoError(t, err)
 	r.startLoad(lightLoad)
 
 	standby.Crash()
-	_, err = r.grabOnce(0, packet, userName(1))()
+	_, err = r.grabOnce(0, packet, userName(2))()
 	require.Equal(t, api.Unavailable, api.CodeOf(err), "a commit that the standby lacks was answered with %v", err)
 	s.postgres.Crash()
 	require.NoError(t, standby.Start())

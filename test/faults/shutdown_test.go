@@ -29,7 +29,7 @@ func TestSIGTERMFinishesAcceptedWorkAndEndsSubscriptions(t *testing.T) {
 	_, err = socket.Next(ctx)
 	require.NoError(t, err)
 	socketEnd := make(chan error, 1)
-	go func() { socketEnd <- readUpdates(ctx, socket) }()
+	go func() { socketEnd <- readUntil(ctx, socket, api.Packet.Closed) }()
 
 	body, err := client.Stream(ctx, api.PacketUpdated, api.Vars{"id": packet.ID})
 	require.NoError(t, err)
@@ -68,17 +68,4 @@ func TestSIGTERMFinishesAcceptedWorkAndEndsSubscriptions(t *testing.T) {
 	r.awaitProgress()
 	require.NoError(t, leaving.Start())
 	r.verify()
-}
-
-// readUpdates returns the first thing on the socket that is not a packet.
-func readUpdates(ctx context.Context, socket *api.Socket) error {
-	for {
-		message, err := socket.Next(ctx)
-		if err == nil {
-			_, err = message.Packet()
-		}
-		if err != nil {
-			return err
-		}
-	}
 }

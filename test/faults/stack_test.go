@@ -126,11 +126,11 @@ func (s *stack) awaitReady(t *testing.T) {
 	}
 }
 
-// audit has the product check its own books.
-func (s *stack) audit(t *testing.T) {
+// runCommand runs one of the binary's commands on the database.
+func (s *stack) runCommand(t *testing.T, command string) {
 	t.Helper()
-	output, err := testenv.Command(t.Context(), s.binary, []string{"DATABASE_URL=" + s.databaseURL}, "audit").CombinedOutput()
-	assert.NoError(t, err, "hongbao audit: %s", output)
+	output, err := testenv.Command(t.Context(), s.binary, []string{"DATABASE_URL=" + s.databaseURL}, command).CombinedOutput()
+	require.NoError(t, err, "hongbao %s: %s", command, output)
 }
 
 // packetKey is the name of a packet's hash in Redis.

@@ -4,10 +4,8 @@ import (
 	"context"
 	"crypto/rand"
 	"testing"
-	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"hongbao/internal/testenv"
@@ -28,44 +26,24 @@ func (r *trial) requireRedisInUse(packet api.Packet, node *redis.Client) {
 			done := r.grab(ctx, number, api.GrabInput{PacketID: packet.ID, UserID: rand.Text()})
 			return done.unknowns == 0 && node.HLen(ctx, packetKey(packet.ID)).Val() > before
 		}, patience, 4*pollInterval, "server %d does not use Redis", number)
-		require.EventuallyWithT(r.t, func(c *assert.CollectT) {
-			require.NoError(c, r.hearNewPacket(ctx, number))
-		}, patience, pollInterval, "server %d does not hear the others", number)
+		require.NoError(r.t, r.hearNextServer(ctx, number), "server %d does not hear the others", number)
 	}
 }
 
-// hearNewPacket sends packets through the next server until packetSent, which has only pub/sub to go
-// by, delivers one on this server.
-func (r *trial) hearNewPacket(ctx context.Context, number int) error {
-	listening, cancel := context.WithTimeout(ctx, 3*time.Second)
+// hearNextServer goes by packetSent, which learns of other servers only through pub/sub.
+func (r *trial) hearNextServer(ctx context.Context, number int) error {
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	group := rand.Text()
-	socket, err := r.server(number).asService().Dial(listening)
+	socket, err := r.server(number).asService().Dial(ctx)
 	if err != nil {
 		return err
 	}
 	defer socket.Close()
-	if err := socket.Subscribe(listening, "1", api.PacketSent, api.Vars{"groupId": group}); err != nil {
+	group := rand.Text()
+	if err := socket.Subscribe(ctx, "1", api.PacketSent, api.Vars{"groupId": group}); err != nil {
 		return err
 	}
-	heard := make(chan error, 1)
-	go func() {
-		message, err := socket.Next(listening)
-		if err == nil {
-			_, err = message.Packet()
-		}
-		heard <- err
-	}()
-	for {
-		select {
-		case err := <-heard:
-			return err
-		case <-time.After(2 * pollInterval):
-			r.send(ctx, number+1, api.SendInput{
-				SenderID: "sender", GroupID: group, TotalAmount: 1, Count: 1, Funding: "EXTERNAL", IdempotencyKey: rand.Text(),
-			})
-		}
-	}
+	return r.sendUntilHeard(ctx, socket, number+1, group)
 }
 
 func newCertificate(t *testing.T) *testenv.Certificate {

@@ -92,7 +92,7 @@ func (r *trial) verify() *books {
 	v.checkMoney(final)
 	v.checkEvents(final, r.readDeliveries(final))
 	v.report(r.t)
-	r.audit(r.t)
+	r.runCommand(r.t, "audit")
 	return final
 }
 
