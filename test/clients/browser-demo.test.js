@@ -1,4 +1,4 @@
-/** @import { BrowserContext, Page } from "playwright-core" */
+/** @import { BrowserContext, Locator, Page } from "playwright-core" */
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertShows, openProfile } from "./support/browser.js";
@@ -20,9 +20,24 @@ async function openTab(profile, user, token = fixture.serviceToken) {
   return page;
 }
 
-/** @type {(page: Page, name: string) => Promise<void>} */
-const press = (page, name) => page.getByRole("button", { name, exact: true }).last().click();
-/** @type {(page: Page, greeting: string) => ReturnType<Page["locator"]>} */
+/**
+ * @param {Page} page
+ * @param {string} name
+ */
+async function press(page, name) {
+  await click(page.getByRole("button", { name, exact: true }).last());
+}
+
+/**
+ * A tab at the back draws one frame a second, and a click waits for two.
+ * @param {Locator} element
+ */
+async function click(element) {
+  await element.page().bringToFront();
+  await element.click();
+}
+
+/** @type {(page: Page, greeting: string) => Locator} */
 const envelope = (page, greeting) => page.locator(".envelope", { hasText: greeting });
 
 /**
@@ -55,7 +70,7 @@ async function send(page, kind, fields) {
  * @param {string} greeting
  */
 async function openEnvelope(page, greeting) {
-  await envelope(page, greeting).click();
+  await click(envelope(page, greeting));
   await press(page, "Open");
   await assertShows(page.locator(".share"), "Added to your wallet");
 }
@@ -104,7 +119,7 @@ test("equal, exclusive and passphrase packets", async (t) => {
   await assertShows(panda.locator(".share"), "¥5.20");
 
   await send(dragon, "Passphrase", { Total: "8.88", Passphrase: "open sesame", Greeting: "Say the words" });
-  await envelope(panda, "Say the words").click();
+  await click(envelope(panda, "Say the words"));
   await panda.getByLabel("Passphrase").fill("open barley");
   await press(panda, "Open");
   await assertShows(panda.getByRole("alert"), "not the passphrase");
