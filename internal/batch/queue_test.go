@@ -1,0 +1,70 @@
+package batch
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"hongbao/internal/packet"
+)
+
+// slowDoubler takes a given time for each batch, and notes the batches.
+func slowDoubler(pause time.Duration, batches *[][]int) *Queue[int, int] {
+	return NewLoader(3, func(_ context.Context, ins []int) (outs []int, _ error) {
+		*batches = append(*batches, ins)
+		time.Sleep(pause)
+		for _, in := range ins {
+			outs = append(outs, 2*in)
+		}
+		return outs, nil
+	})
+}
+
+func TestALoneJobGoesAtOnceAndTheNextOnesShareABatch(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var batches [][]int
+		queue := slowDoubler(time.Millisecond, &batches)
+		for n := range 6 {
+			go func() {
+				out, err := queue.Do(t.Context(), n)
+				assert.NoError(t, err)
+				assert.Equal(t, 2*n, out)
+			}()
+			synctest.Wait()
+		}
+		queue.Close()
+		assert.Equal(t, [][]int{{0}, {1, 2, 3}, {4, 5}}, batches)
+	})
+}
+
+func TestJobsPastTheirDeadlineAreNotWorked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var batches [][]int
+		queue := slowDoubler(2*Patience, &batches)
+		start := time.Now()
+		_, err := queue.DoAll(t.Context(), []int{1, 2, 3, 4})
+		require.ErrorIs(t, err, packet.ErrUnavailable)
+		assert.Equal(t, Patience, time.Since(start))
+		queue.Close()
+		assert.Equal(t, [][]int{{1, 2, 3}}, batches)
+	})
+}
+
+func TestAFullOrClosedQueueRefusesAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var batches [][]int
+		queue := slowDoubler(time.Millisecond, &batches)
+		start := time.Now()
+		_, err := queue.DoAll(t.Context(), make([]int, Capacity+1))
+		require.ErrorIs(t, err, packet.ErrUnavailable)
+		queue.Close()
+		_, err = queue.Do(t.Context(), 1)
+		require.ErrorIs(t, err, packet.ErrUnavailable)
+		assert.Zero(t, time.Since(start))
+		assert.Empty(t, batches)
+	})
+}
