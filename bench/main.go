@@ -60,7 +60,8 @@ func run(ctx context.Context, f flags) error {
 
 	conditions := fmt.Sprintf("Answers per second: median of %d rounds of %s, %d connections, everything on %d shared cores (%s/%s).",
 		f.Rounds, f.Load.Duration, f.Load.Connections, runtime.NumCPU(), runtime.GOOS, runtime.GOARCH)
-	fmt.Printf("\n%s CPU time is per answer.\n%s", conditions, runner.Results.Tables(stage.Hongbao, scenario.Targets()))
+	fmt.Printf("\n%s\nCPU time is per answer. Sizes: --watchers=%d --size=%d.\n", conditions, f.Load.Watchers, f.Load.Size)
+	fmt.Print(runner.Results.Tables(stage.Hongbao, scenario.Targets()))
 	if failures > 0 {
 		return fmt.Errorf("%d of %d runs failed, so the figures do not count", failures, len(plan))
 	}

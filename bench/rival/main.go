@@ -52,7 +52,7 @@ type userKey struct{}
 
 func authenticate(secret []byte, next http.Handler) http.Handler {
 	parser := jwt.NewParser(jwt.WithValidMethods([]string{"HS256"}), jwt.WithExpirationRequired())
-	key := func(*jwt.Token) (any, error) { return secret, nil }
+	key := jwt.Keyfunc(func(*jwt.Token) (any, error) { return secret, nil })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var claims jwt.RegisteredClaims
 		token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
