@@ -90,11 +90,11 @@ func TestPacketIsAnnouncedThoughTheReplyToItsCommitIsDropped(t *testing.T) {
 	require.NoError(t, r.sendUntilHeard(ctx, socket, 0, "family"))
 
 	trap := r.server(0).toPostgres.arm("unheard")
-	sent := make(chan sendCall, 1)
-	go func() { sent <- r.send(ctx, 0, groupPacket("family", "unheard")) }()
-	require.NoError(t, trap.wait())
 	trap.release(dropReply)
-	require.NoError(t, (<-sent).err)
+	_, err = r.server(0).asService().Send(ctx, groupPacket("family", "unheard"))
+	require.NoError(t, err)
+	require.NoError(t, trap.wait())
+	require.NoError(t, r.send(ctx, 0, groupPacket("family", "unheard")).err)
 
 	require.NoError(t, readUntil(ctx, socket, func(p api.Packet) bool { return p.IdempotencyKey == "unheard" }))
 	r.verify()

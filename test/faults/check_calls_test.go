@@ -29,9 +29,10 @@ type effect struct {
 	amount int64
 }
 
-// keyLog is what the calls under one idempotency key were told.
+// keyLog is what the calls under one idempotency key were told. They come one after another.
 type keyLog struct {
 	acknowledged []effect
+	recanted     bool // A repeat was refused after an acknowledgement.
 	// A request whose outcome was unknown may still be on its way when its repeat finds too
 	// little money, and take effect once there is enough.
 	mayLandLate bool
@@ -43,6 +44,8 @@ func (k keyLogs) add(key string, unknowns int, err error, told effect) {
 	log := k[key]
 	if err == nil {
 		log.acknowledged = append(log.acknowledged, told)
+	} else if len(log.acknowledged) > 0 {
+		log.recanted = true
 	}
 	log.mayLandLate = log.mayLandLate || unknowns > 0 && api.CodeOf(err) == api.InsufficientFunds
 	k[key] = log
@@ -51,6 +54,7 @@ func (k keyLogs) add(key string, unknowns int, err error, told effect) {
 func (v *verdict) checkKeys(kind string, logs keyLogs, effects map[string][]effect) {
 	for key, log := range logs {
 		found := effects[key]
+		v.expect(!log.recanted, answersAreFinal, "%s %s was acknowledged and then refused", kind, key)
 		for _, told := range log.acknowledged {
 			v.expect(slices.Equal(found, []effect{told}), existsOnce, "%s %s was %+v and is %+v", kind, key, told, found)
 		}

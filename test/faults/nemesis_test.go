@@ -21,6 +21,7 @@ const (
 	// Longer than the 4 s after which a request times out.
 	maxBlackHole = 5 * time.Second
 
+	droppedReplies = 5
 	evictionRounds = 10
 	ballastKeys    = 64
 	ballastBytes   = 64 << 10
@@ -57,8 +58,8 @@ var allFaults = []fault{
 	{"kill a server just before COMMIT", aServer, func(s strike, _ context.Context) error { return s.killAt(s.server.toPostgres, dropRequest) }},
 	{"kill a server just after COMMIT", aServer, func(s strike, _ context.Context) error { return s.killAt(s.server.toPostgres, deliver) }},
 	{"pause a server just before COMMIT", aServer, strike.pauseBeforeCommit},
-	{"drop the reply to EXEC", aServer, func(s strike, _ context.Context) error { return dropNextReply(s.server.toRedis) }},
-	{"drop the reply to COMMIT", aServer, func(s strike, _ context.Context) error { return dropNextReply(s.server.toPostgres) }},
+	{"drop the reply to EXEC", aServer, func(s strike, _ context.Context) error { return dropReplies(s.server.toRedis) }},
+	{"drop the reply to COMMIT", aServer, func(s strike, _ context.Context) error { return dropReplies(s.server.toPostgres) }},
 	{"black-hole Redis", aServer, func(s strike, _ context.Context) error { return s.blackHole(s.server.toRedis) }},
 	{"black-hole Postgres", aServer, func(s strike, _ context.Context) error { return s.blackHole(s.server.toPostgres) }},
 	{"kill Redis", theRedis, strike.killRedis},
@@ -111,9 +112,9 @@ func (s strike) pauseBeforeCommit(ctx context.Context) error {
 	return s.pauseServer(ctx)
 }
 
-// dropNextReply drops a few replies in a row, to reach several kinds of transaction and their repeats.
-func dropNextReply(p *proxy) error {
-	for range 5 {
+// dropReplies drops a few replies in a row, to reach several kinds of transaction and their repeats.
+func dropReplies(p *proxy) error {
+	for range droppedReplies {
 		trap := p.arm(userPrefix)
 		if err := trap.wait(); err != nil {
 			return err

@@ -107,6 +107,7 @@ func (t *trap) wait() error {
 	}
 }
 
+// release decides the request's fate. It may come before the trap has sprung.
 func (t *trap) release(f fate) { t.fate <- f }
 
 func (p *proxy) serve(ctx context.Context, client net.Conn) {
