@@ -100,7 +100,8 @@ func (e *Executor) answer(ctx context.Context, operation *graphql.OperationConte
 	}
 	defer e.admission.leave(d.cost)
 	if span := trace.SpanFromContext(ctx); span.IsRecording() {
-		span.SetName(string(operation.Operation.Operation) + " " + d.firstField)
+		_, span = span.TracerProvider().Tracer("hongbao").Start(ctx, string(operation.Operation.Operation)+" "+d.firstField)
+		defer span.End()
 	}
 
 	respond, bounded := e.Executor.DispatchOperation(bounded, operation)

@@ -16,7 +16,8 @@ import (
 )
 
 const (
-	maxBodyBytes = 1 << 20
+	maxBodyBytes    = 1 << 20
+	maxDrainedBytes = 4 * maxBodyBytes
 	// smallBodyBytes is all that a caller without a token may send. Larger bodies
 	// take turns, since decoded they are many times their size.
 	smallBodyBytes            = 16 << 10
@@ -66,6 +67,8 @@ func (q *request) readBody(w http.ResponseWriter, r *http.Request, limit int64) 
 		}
 	}
 	tooLarge := func() *requestError {
+		// A client that is cut off while it still writes never sees why.
+		_, _ = io.CopyN(io.Discard, r.Body, maxDrainedBytes)
 		return &requestError{http.StatusRequestEntityTooLarge, packet.Errorf(packet.LimitExceeded, "the body is larger than %d bytes", limit)}
 	}
 	if r.ContentLength > limit {

@@ -34,7 +34,7 @@ func New() *Metrics {
 	gauge := func(name, help string) prometheus.Gauge {
 		return with.NewGauge(prometheus.GaugeOpts{Name: name, Help: help})
 	}
-	return &Metrics{
+	m := &Metrics{
 		Registry: registry,
 		Grabs:    with.NewCounterVec(counter("hongbao_grabs_total", "Grabs answered, by status."), []string{"status"}),
 		Errors:   with.NewCounterVec(counter("hongbao_errors_total", "Errors answered, by code."), []string{"code"}),
@@ -53,6 +53,10 @@ func New() *Metrics {
 		WebhookLag:      gauge("hongbao_webhook_lag_seconds", "Age of the oldest undelivered event, on the server that sends."),
 		WebhookFailures: with.NewCounter(counter("hongbao_webhook_failures_total", "Deliveries that the receiver did not accept.")),
 	}
+	// A series that first appears at 1 shows no increase, so an alert would miss it.
+	m.Errors.WithLabelValues("INTERNAL")
+	m.Errors.WithLabelValues("UNAVAILABLE")
+	return m
 }
 
 // TrackQueue reports a queue's length whenever the metrics are read.

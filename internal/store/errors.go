@@ -31,7 +31,7 @@ func classify(err error) error {
 	if err == nil || packet.CodeOf(err) != packet.Internal {
 		return err
 	}
-	_, network := errors.AsType[net.Error](err)
+	_, network := errors.AsType[*net.OpError](err)
 	refusal := pq.As(err)
 	if network || refusal != nil && slices.Contains(passingClasses, refusal.Code.Class()) ||
 		slices.ContainsFunc(passingErrors, func(passing error) bool { return errors.Is(err, passing) }) {

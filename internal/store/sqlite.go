@@ -28,7 +28,8 @@ var sqlitePragmas = url.Values{"_txlock": {"immediate"}, "_pragma": {
 
 // OpenSQLite prepares to use the file, which is made on first use.
 func OpenSQLite(path string) (*DB, error) {
-	name := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?" + sqlitePragmas.Encode()
+	escaped := strings.ReplaceAll(url.QueryEscape(filepath.ToSlash(path)), "+", "%20")
+	name := "file:" + escaped + "?modeof=" + escaped + "&" + sqlitePragmas.Encode() // the log is as private as the file
 	var pools [3]*sql.DB
 	for i, size := range [...]int{4, batchConnections, choreConnections} {
 		pool, err := driver.Open(name, addClock)
