@@ -1,7 +1,6 @@
 package faults
 
 import (
-	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -81,17 +80,13 @@ func TestDroppedReplyGivesOneRecordAndOneCredit(t *testing.T) {
 
 func TestPacketIsAnnouncedThoughTheReplyToItsCommitIsDropped(t *testing.T) {
 	r := newStack(t).startTrial(t, 1)
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
-	socket, err := r.server(0).asService().Dial(ctx)
-	require.NoError(t, err)
-	defer socket.Close()
-	require.NoError(t, socket.Subscribe(ctx, "1", api.PacketSent, api.Vars{"groupId": "family"}))
+	ctx := patiently(t)
+	socket := r.subscribe(ctx, 0, api.PacketSent, api.Vars{"groupId": "family"})
 	require.NoError(t, r.sendUntilHeard(ctx, socket, 0, "family"))
 
 	trap := r.server(0).toPostgres.arm("unheard")
 	trap.release(dropReply)
-	_, err = r.server(0).asService().Send(ctx, groupPacket("family", "unheard"))
+	_, err := r.server(0).asService().Send(ctx, groupPacket("family", "unheard"))
 	require.NoError(t, err)
 	require.NoError(t, trap.wait())
 	require.NoError(t, r.send(ctx, 0, groupPacket("family", "unheard")).err)

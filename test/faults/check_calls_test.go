@@ -158,6 +158,8 @@ func (v *verdict) checkGrab(grab grabCall, packet *packetBook) {
 	case api.SoldOut, api.Expired, api.Cancelled:
 		v.expect(held == nil && packet.State == answer.Status, answersAreFinal,
 			"%+v was told %s, but holds %+v and the packet is %s", grab.input, answer.Status, held, packet.State)
+		// A packet often closes later anyway, which would hide an answer given too soon.
+		v.expect(answer.Packet.State == answer.Status, answersAreFinal, "%+v was told %s of %+v", grab.input, answer.Status, answer.Packet)
 	default:
 		v.expect(false, answersAreKnown, "%+v was told %s", grab.input, answer.Status)
 	}

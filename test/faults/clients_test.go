@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -14,10 +15,12 @@ import (
 
 const (
 	currency = "CNY"
-	// A first attempt is given up early, so that its repeat races with it. Later ones wait longer,
-	// so that a slow machine gets through.
-	attemptTimeoutStep = time.Second
-	maxAttemptTimeout  = 8 * time.Second
+	// Some attempts are given up early, so that their repeats race with them. The others hear the
+	// answers that a server gives only after a wait.
+	hastyTimeout   = 500 * time.Millisecond
+	patientTimeout = 8 * time.Second
+	// Some repeats come late, so that a share admitted in Redis stays unclaimed while others ask.
+	lateRepeat = 2 * time.Second
 )
 
 // clients call the servers as a careful host does, and log every call. Each method takes the number
@@ -37,7 +40,7 @@ func newClients(s *stack) *clients {
 
 // persist makes attempts, on one server after another, until the outcome of one is known.
 func (c *clients) persist(ctx context.Context, first int, token string, attempt func(client api.Client, unknowns int) error) error {
-	unknowns := 0
+	unknowns, pause := 0, sometimes(lateRepeat, pollInterval)
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := attempt(api.Client{URL: c.urls[(first+unknowns)%len(c.urls)], Token: token}, unknowns)
 		c.history.recordRequest(err)
@@ -46,15 +49,22 @@ func (c *clients) persist(ctx context.Context, first int, token string, attempt 
 		}
 		unknowns++
 		return struct{}{}, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(pollInterval)), backoff.WithMaxElapsedTime(patience))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(pause)), backoff.WithMaxElapsedTime(patience))
 	return err
+}
+
+func sometimes(rare, usual time.Duration) time.Duration {
+	if rand.IntN(4) == 0 {
+		return rare
+	}
+	return usual
 }
 
 // operation is a method of api.Client.
 type operation[I, A any] func(api.Client, context.Context, I) (A, error)
 
-func (op operation[I, A]) attempt(ctx context.Context, client api.Client, input I, unknowns int) (A, error) {
-	ctx, cancel := context.WithTimeout(ctx, min(time.Duration(unknowns+1)*attemptTimeoutStep, maxAttemptTimeout))
+func (op operation[I, A]) attempt(ctx context.Context, client api.Client, input I) (A, error) {
+	ctx, cancel := context.WithTimeout(ctx, sometimes(hastyTimeout, patientTimeout))
 	defer cancel()
 	return op(client, ctx, input)
 }
@@ -63,7 +73,7 @@ func perform[I, A any](ctx context.Context, c *clients, first int, token string,
 	done := call[I, A]{input: input}
 	done.err = c.persist(ctx, first, token, func(client api.Client, unknowns int) (err error) {
 		done.unknowns = unknowns
-		done.answer, err = op.attempt(ctx, client, input, unknowns)
+		done.answer, err = op.attempt(ctx, client, input)
 		return err
 	})
 	return done
@@ -98,7 +108,7 @@ func (c *clients) grab(ctx context.Context, first int, input api.GrabInput) grab
 func (c *clients) grabMany(ctx context.Context, first int, pending []api.GrabInput) {
 	grabAll := operation[[]api.GrabInput, []*api.GrabResult](api.Client.GrabMany)
 	err := c.persist(ctx, first, serviceToken, func(client api.Client, unknowns int) error {
-		results, err := grabAll.attempt(ctx, client, pending, unknowns)
+		results, err := grabAll.attempt(ctx, client, pending)
 		var unanswered []api.GrabInput
 		for i, input := range pending {
 			if i >= len(results) || results[i] == nil {

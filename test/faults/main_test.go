@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"context"
 	"log"
 	"os"
 	"runtime/debug"
@@ -20,6 +21,13 @@ const (
 	patience     = 90 * time.Second
 	pollInterval = 50 * time.Millisecond
 )
+
+// patiently returns a context for one step of a test.
+func patiently(t *testing.T) context.Context {
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	t.Cleanup(cancel)
+	return ctx
+}
 
 var buildDir string
 

@@ -24,6 +24,12 @@ func TestGrabsGoOnWithoutRedis(t *testing.T) {
 	r.redis.Kill()
 	r.awaitProgress()
 	r.sellOut(r.sendPacket(4), nil)
+
+	// Nobody tells the watcher's server of this grab, so it must find out by itself.
+	ctx, single := patiently(t), r.sendPacket(1)
+	socket := r.startWatching(ctx, 1, single)
+	r.mustWin(0, single, userName(0))
+	require.NoError(t, readUntil(ctx, socket, api.Packet.Closed))
 	for _, server := range r.servers {
 		require.Equal(t, http.StatusOK, server.probe(t, "/readyz"))
 	}

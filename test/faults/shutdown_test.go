@@ -2,7 +2,6 @@ package faults
 
 import (
 	"bufio"
-	"context"
 	"io"
 	"net/http"
 	"strings"
@@ -16,18 +15,12 @@ import (
 
 func TestSIGTERMFinishesAcceptedWorkAndEndsSubscriptions(t *testing.T) {
 	r := newStack(t).startTrial(t, 2)
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	defer cancel()
+	ctx := patiently(t)
 	leaving := r.server(1)
 	client, packet := leaving.asService(), r.sendPacket(3)
 	r.startLoad(lightLoad)
 
-	socket, err := client.Dial(ctx)
-	require.NoError(t, err)
-	defer socket.Close()
-	require.NoError(t, socket.Subscribe(ctx, "1", api.PacketUpdated, api.Vars{"id": packet.ID}))
-	_, err = socket.Next(ctx)
-	require.NoError(t, err)
+	socket := r.startWatching(ctx, 1, packet)
 	socketEnd := make(chan error, 1)
 	go func() { socketEnd <- readUntil(ctx, socket, api.Packet.Closed) }()
 

@@ -5,8 +5,30 @@ import (
 	"crypto/rand"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"hongbao/test/api"
 )
+
+// subscribe opens a socket with one subscription, for the rest of the test.
+func (r *trial) subscribe(ctx context.Context, server int, query string, vars api.Vars) *api.Socket {
+	r.t.Helper()
+	socket, err := r.server(server).asService().Dial(ctx)
+	require.NoError(r.t, err)
+	r.t.Cleanup(socket.Close)
+	require.NoError(r.t, socket.Subscribe(ctx, "1", query, vars))
+	return socket
+}
+
+// startWatching returns a socket that has been given the packet's present state.
+func (r *trial) startWatching(ctx context.Context, server int, packet api.Packet) *api.Socket {
+	r.t.Helper()
+	socket := r.subscribe(ctx, server, api.PacketUpdated, api.Vars{"id": packet.ID})
+	require.NoError(r.t, readUntil(ctx, socket, anyPacket))
+	return socket
+}
+
+func anyPacket(api.Packet) bool { return true }
 
 // readUntil reads packets until one is wanted, or until something else comes.
 func readUntil(ctx context.Context, socket *api.Socket, wanted func(api.Packet) bool) error {
@@ -25,7 +47,7 @@ func readUntil(ctx context.Context, socket *api.Socket, wanted func(api.Packet) 
 // subscription to packetSent has taken effect.
 func (r *trial) sendUntilHeard(ctx context.Context, socket *api.Socket, server int, group string) error {
 	heard := make(chan error, 1)
-	go func() { heard <- readUntil(ctx, socket, func(api.Packet) bool { return true }) }()
+	go func() { heard <- readUntil(ctx, socket, anyPacket) }()
 	for {
 		select {
 		case err := <-heard:

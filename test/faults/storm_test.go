@@ -21,7 +21,7 @@ var (
 	seed          = flag.Uint64("seed", 1, "the seed of the clients' choices and of the fault schedule")
 	minFaults     = flag.Int("faults", len(allFaults), "TestStorm injects at least this many faults")
 	minOperations = flag.Int("operations", 10_000, "TestStorm logs at least this many operations")
-	stormHosts    = flag.Int("hosts", 12, "the number of packets that TestStorm keeps in play")
+	stormHosts    = flag.Int("hosts", 48, "the number of packets that TestStorm keeps in play")
 	stormLimit    = flag.Duration("limit", 5*time.Minute, "TestStorm fails if it has not reached its goals by then")
 )
 

@@ -1,7 +1,6 @@
 package faults
 
 import (
-	"context"
 	"crypto/rand"
 	"testing"
 
@@ -26,24 +25,12 @@ func (r *trial) requireRedisInUse(packet api.Packet, node *redis.Client) {
 			done := r.grab(ctx, number, api.GrabInput{PacketID: packet.ID, UserID: rand.Text()})
 			return done.unknowns == 0 && node.HLen(ctx, packetKey(packet.ID)).Val() > before
 		}, patience, 4*pollInterval, "server %d does not use Redis", number)
-		require.NoError(r.t, r.hearNextServer(ctx, number), "server %d does not hear the others", number)
-	}
-}
 
-// hearNextServer goes by packetSent, which learns of other servers only through pub/sub.
-func (r *trial) hearNextServer(ctx context.Context, number int) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	socket, err := r.server(number).asService().Dial(ctx)
-	if err != nil {
-		return err
+		// packetSent learns of other servers only through pub/sub.
+		listening, group := patiently(r.t), rand.Text()
+		socket := r.subscribe(listening, number, api.PacketSent, api.Vars{"groupId": group})
+		require.NoError(r.t, r.sendUntilHeard(listening, socket, number+1, group), "server %d does not hear the others", number)
 	}
-	defer socket.Close()
-	group := rand.Text()
-	if err := socket.Subscribe(ctx, "1", api.PacketSent, api.Vars{"groupId": group}); err != nil {
-		return err
-	}
-	return r.sendUntilHeard(ctx, socket, number+1, group)
 }
 
 func newCertificate(t *testing.T) *testenv.Certificate {
