@@ -44,11 +44,13 @@ func TestServersRefuseWhilePostgresIsDown(t *testing.T) {
 	packet := r.sendPacket(3)
 	r.startLoad(lightLoad)
 
+	// The crash follows an answer at once, before Postgres would write the commit of its own accord.
+	early := r.winAll(packet, 1, 2)
 	r.postgres.Crash()
 	r.requireUnavailable(packet)
 	require.NoError(t, r.postgres.Start())
 
-	r.sellOut(packet, nil)
+	r.sellOut(packet, early)
 	r.awaitProgress()
 	r.verify()
 }
