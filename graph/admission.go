@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"hash/maphash"
 	"sync/atomic"
 	"time"
 
@@ -27,13 +28,18 @@ const (
 type admission struct {
 	userRate int
 	users    *otter.Cache[string, *rate.Limiter]
+	// lastSecond is when some user of each hash last called. Most of a crowd calls
+	// once, and a first call in a second is let through without a limiter.
+	lastSecond [1 << 18]atomic.Uint32
+	seed       maphash.Seed
+
 	inFlight atomic.Int64
 	heavy    *semaphore.Weighted
 }
 
 func newAdmission(userRate int) *admission {
 	return &admission{
-		userRate: userRate, heavy: semaphore.NewWeighted(maxCostInFlight),
+		userRate: userRate, seed: maphash.MakeSeed(), heavy: semaphore.NewWeighted(maxCostInFlight),
 		users: otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: maxTrackedUsers}),
 	}
 }
@@ -44,11 +50,16 @@ func (a *admission) charge(caller *packet.Caller, d demand, now time.Time) error
 	if caller.Service {
 		return nil
 	}
+	requests, second := max(1, d.rootFields, d.cost/costPerRequest), uint32(now.Unix())
+	slot := &a.lastSecond[maphash.String(a.seed, caller.Subject)%uint64(len(a.lastSecond))]
+	if slot.Swap(second) != second && requests == 1 {
+		return nil
+	}
 	limiter, known := a.users.GetIfPresent(caller.Subject)
 	if !known {
 		limiter, _ = a.users.SetIfAbsent(caller.Subject, rate.NewLimiter(rate.Limit(a.userRate), 2*a.userRate))
 	}
-	if !limiter.AllowN(now, min(max(1, d.rootFields, d.cost/costPerRequest), a.userRate)) {
+	if !limiter.AllowN(now, min(requests, a.userRate)) {
 		return packet.Errorf(packet.RateLimited, "more than %d requests a second from one user; slow down", a.userRate)
 	}
 	return nil

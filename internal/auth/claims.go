@@ -1,11 +1,12 @@
 package auth
 
 import (
-	"encoding/json"
+	"bytes"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/goccy/go-json"
 	"github.com/golang-jwt/jwt/v5"
 
 	"hongbao/internal/packet"
@@ -13,28 +14,57 @@ import (
 
 const serviceScope = "hongbao:service"
 
-// claims is what Hongbao reads of a token.
+// claims is what Hongbao reads of a token. jwt.RegisteredClaims takes twice as long to decode.
 type claims struct {
-	jwt.RegisteredClaims
+	Subject   name             `json:"sub"`
+	Issuer    string           `json:"iss"`
+	Audience  jwt.ClaimStrings `json:"aud"`
+	Expiry    seconds          `json:"exp"`
+	NotBefore seconds          `json:"nbf"`
+	Groups    []name           `json:"groups"`
+	Scope     jwt.ClaimStrings `json:"scope"`
+}
 
-	Subject name             `json:"sub"`
-	Groups  []name           `json:"groups,omitempty"`
-	Scope   jwt.ClaimStrings `json:"scope,omitempty"`
+// UnmarshalJSON puts a faster decoder in place of the standard one, which the library uses.
+func (c *claims) UnmarshalJSON(text []byte) error {
+	type fields claims
+	return json.Unmarshal(text, (*fields)(c))
+}
+
+func (c *claims) GetSubject() (string, error)                  { return string(c.Subject), nil }
+func (c *claims) GetIssuer() (string, error)                   { return c.Issuer, nil }
+func (c *claims) GetAudience() (jwt.ClaimStrings, error)       { return c.Audience, nil }
+func (c *claims) GetExpirationTime() (*jwt.NumericDate, error) { return c.Expiry.date(), nil }
+func (c *claims) GetNotBefore() (*jwt.NumericDate, error)      { return c.NotBefore.date(), nil }
+func (c *claims) GetIssuedAt() (*jwt.NumericDate, error)       { return nil, nil }
+
+// seconds is a Unix time, or 0 for none.
+type seconds float64
+
+func (s seconds) date() *jwt.NumericDate {
+	if s == 0 {
+		return nil
+	}
+	return &jwt.NumericDate{Time: time.Unix(int64(s), 0)}
 }
 
 // name is an id. Hosts whose ids are numbers often write them as numbers.
 type name string
 
 func (n *name) UnmarshalJSON(text []byte) error {
-	if strings.Trim(string(text), "0123456789") == "" {
+	switch {
+	case len(bytes.Trim(text, "0123456789")) == 0:
 		*n = name(text)
-		return nil
+	case text[0] == '"' && !bytes.ContainsRune(text, '\\'):
+		*n = name(text[1 : len(text)-1])
+	default:
+		return json.Unmarshal(text, (*string)(n))
 	}
-	return json.Unmarshal(text, (*string)(n))
+	return nil
 }
 
 func (c *claims) caller() (*packet.Caller, error) {
-	caller := &packet.Caller{Subject: string(c.Subject), ExpiresAt: c.ExpiresAt.Time}
+	caller := &packet.Caller{Subject: string(c.Subject), ExpiresAt: c.Expiry.date().Time}
 	for _, group := range c.Groups {
 		caller.Groups = append(caller.Groups, string(group))
 	}
@@ -62,7 +92,7 @@ func Issue(secret string, caller packet.Caller) (string, error) {
 // Validate lets `nbf` be a little ahead, as the issuer's clock may be, and
 // gives `exp` no such grace.
 func (c *claims) Validate() error {
-	if c.ExpiresAt != nil && !time.Now().Before(c.ExpiresAt.Time) {
+	if c.Expiry != 0 && float64(time.Now().Unix()) >= float64(c.Expiry) {
 		return jwt.ErrTokenExpired
 	}
 	return nil

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
-	"strconv"
 	"strings"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -109,7 +108,6 @@ type reply struct {
 var (
 	typeJSON    = []string{mediaJSON + "; charset=utf-8"}
 	typeGraphQL = []string{mediaGraphQL + "; charset=utf-8"}
-	noStore     = []string{"no-store"}
 )
 
 func (r reply) answer(response *graphql.Response) {
@@ -123,11 +121,10 @@ func (r reply) answer(response *graphql.Response) {
 func (r reply) send(status int, response *graphql.Response) {
 	body := encode(response)
 	header := r.w.Header()
-	header["Content-Type"], header["Cache-Control"] = typeJSON, noStore
+	header["Content-Type"] = typeJSON
 	if r.strict {
 		header["Content-Type"] = typeGraphQL
 	}
-	header["Content-Length"] = []string{strconv.Itoa(len(body))}
 	if status == http.StatusUnauthorized {
 		header.Set("WWW-Authenticate", "Bearer")
 	}

@@ -3,7 +3,6 @@ package httpserver
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"io"
 	"mime"
@@ -11,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/goccy/go-json"
 
 	"hongbao/internal/packet"
 )
@@ -47,8 +47,9 @@ func readParams(w http.ResponseWriter, r *http.Request, limit int64) (*graphql.R
 	var bad *requestError
 	switch r.Method {
 	case http.MethodPost:
-		bad = asked.readBody(w, r, limit)
+		bad = asked.readBody(r, limit)
 	case http.MethodGet:
+		w.Header().Set("Cache-Control", "no-store")
 		bad = asked.readURL(r)
 	default:
 		w.Header().Set("Allow", "GET, POST")
@@ -60,24 +61,24 @@ func readParams(w http.ResponseWriter, r *http.Request, limit int64) (*graphql.R
 	return &graphql.RawParams{Query: asked.Query, OperationName: asked.OperationName, Variables: asked.Variables, Extensions: asked.Extensions}, bad
 }
 
-func (q *request) readBody(w http.ResponseWriter, r *http.Request, limit int64) *requestError {
+func (q *request) readBody(r *http.Request, limit int64) *requestError {
 	if contentType := r.Header.Get("Content-Type"); contentType != mediaJSON {
 		if mediaType, _, _ := mime.ParseMediaType(contentType); mediaType != mediaJSON {
 			return badRequest(http.StatusUnsupportedMediaType, "send the body with `Content-Type: application/json`")
 		}
 	}
-	tooLarge := func() *requestError {
+	// With the length known, a small body takes one allocation and one read.
+	body := make([]byte, min(max(0, r.ContentLength), smallBodyBytes))
+	_, err := io.ReadFull(r.Body, body)
+	if err == nil && int64(len(body)) != r.ContentLength && r.ContentLength <= limit {
+		body, err = io.ReadAll(io.LimitReader(io.MultiReader(bytes.NewReader(body), r.Body), limit+1))
+	}
+	if max(r.ContentLength, int64(len(body))) > limit {
 		// A client that is cut off while it still writes never sees why.
 		_, _ = io.CopyN(io.Discard, r.Body, maxDrainedBytes)
 		return &requestError{http.StatusRequestEntityTooLarge, packet.Errorf(packet.LimitExceeded, "the body is larger than %d bytes", limit)}
 	}
-	if r.ContentLength > limit {
-		return tooLarge()
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-	if _, overLimit := errors.AsType[*http.MaxBytesError](err); overLimit {
-		return tooLarge()
-	} else if err != nil {
+	if err != nil {
 		return badRequest(http.StatusBadRequest, "the body did not arrive whole")
 	}
 	return decodeJSON("the body", bytes.TrimPrefix(body, []byte("\ufeff")), q)
@@ -104,7 +105,7 @@ func decodeJSON[T any](what string, text []byte, into *T) *requestError {
 	} else if err != nil {
 		return badRequest(http.StatusBadRequest, "%s is not valid JSON: %v", what, err)
 	}
-	if len(bytes.TrimSpace(text[decoder.InputOffset():])) > 0 {
+	if decoder.More() {
 		return badRequest(http.StatusBadRequest, "%s holds more than one JSON value", what)
 	}
 	return nil

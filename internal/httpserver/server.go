@@ -58,13 +58,21 @@ func New(options Options) *Server {
 			AllowedOrigins: options.AllowedOrigins, AllowedHeaders: []string{"*"}, MaxAge: int(time.Hour.Seconds()),
 		}).Handler(query)
 	}
-	mux := http.NewServeMux()
-	mux.Handle("/query", query)
-	mux.HandleFunc("/healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
-	mux.HandleFunc("/readyz", s.serveReady)
-	mux.Handle("/", web.Handler())
+	pages := web.Handler()
+	route := func(w http.ResponseWriter, r *http.Request) {
+		switch r.URL.Path {
+		case "/query":
+			query.ServeHTTP(w, r)
+		case "/healthz":
+			_, _ = fmt.Fprintln(w, "ok")
+		case "/readyz":
+			s.serveReady(w, r)
+		default:
+			pages.ServeHTTP(w, r)
+		}
+	}
 	s.http = &http.Server{
-		Handler: mux, MaxHeaderBytes: maxHeaderBytes,
+		Handler: http.HandlerFunc(route), MaxHeaderBytes: maxHeaderBytes,
 		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
 	}

@@ -9,12 +9,13 @@ import (
 	"hongbao/internal/packet"
 )
 
-// A packet's watchers are told at most this often. The pause grows with their
-// number, so that a large audience does not starve the grabs that it watches.
-// The closing is told at once.
+// After telling a packet's watchers, the topic pauses for a time that grows with
+// their number, so that a large audience does not starve the grabs that it watches.
+// It breaks a pause to tell the closing, and once to tell where a rush has stopped.
 const (
 	leastPause      = 25 * time.Millisecond
-	pausePerWatcher = 250 * time.Microsecond
+	pausePerWatcher = 500 * time.Microsecond
+	lull            = 100 * time.Millisecond // without a change, for a rush to count as stopped
 )
 
 // topic is the watchers of one packet. Each holds one slot, not a queue: a newer
@@ -78,19 +79,25 @@ func (t *topic) offer(p *packet.Packet) {
 
 // run tells the watchers of changes, at a bounded pace, until none is left.
 func (t *topic) run() {
-	var pause <-chan time.Time // nil when not pausing
+	var pause time.Duration
+	var pausedUntil time.Time
+	due := time.NewTimer(0)
+	defer due.Stop()
 	for {
 		select {
 		case <-t.deserted:
 			return
-		case <-pause:
-			pause = nil
 		case <-t.wake:
-		}
-		if pause == nil || t.latest.Load().Closed() {
-			if told := t.tell(); told > 0 {
-				pause = time.After(max(leastPause, time.Duration(told)*pausePerWatcher))
+			if left := time.Until(pausedUntil); left > 0 && !t.latest.Load().Closed() {
+				// A pause that was broken is added to the next, and more than one is never owed.
+				due.Reset(max(min(left, lull), left-pause))
+				continue
 			}
+		case <-due.C:
+		}
+		if told := t.tell(); told > 0 {
+			pause = max(leastPause, time.Duration(told)*pausePerWatcher)
+			pausedUntil = time.Now().Add(max(0, time.Until(pausedUntil)) + pause)
 		}
 	}
 }
