@@ -13,6 +13,7 @@ export function createHongbaoClient({ url, token, persistedQueries = false }) {
     url: url.replace(/^http/, "ws"),
     connectionParams: headers,
     webSocketImpl: WebSocket,
+    shouldRetry: () => true, // also while a server is restarting
   });
   return new ApolloClient({
     cache: new InMemoryCache(),

@@ -180,13 +180,13 @@ func (a *App) connectRedis(ctx context.Context) (redis.UniversalClient, error) {
 }
 
 func (a *App) startService(db *store.DB, client redis.UniversalClient) *service.Service {
-	s := &service.Service{DB: db, Metrics: a.Metrics, Catalog: catalog.New(db), Ledger: ledger.New(db)}
+	s := &service.Service{DB: db, Metrics: a.Metrics, Catalog: catalog.New(db)}
 	a.onClose(s.Catalog.Close)
-	a.onClose(s.Ledger.Close)
-	a.Metrics.TrackQueue("ledger", s.Ledger.Waiting)
-
 	s.Hub = live.NewHub(client, s.Catalog, a.Metrics, a.log)
 	a.background(s.Hub.Run)
+	s.Ledger = ledger.New(db, s.Hub.Sent)
+	a.onClose(s.Ledger.Close)
+	a.Metrics.TrackQueue("ledger", s.Ledger.Waiting)
 
 	redisGate := gate.New(client, a.Metrics, a.log)
 	s.Guesses, s.Desk = redisGate.NewGuesses(), grab.NewDesk(redisGate, s.Ledger, s.Catalog, s.Hub.Changed, a.Metrics)

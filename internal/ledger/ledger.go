@@ -32,16 +32,21 @@ var ErrAgain = errors.New("try again in the next batch")
 // Ledger writes to one database.
 type Ledger struct {
 	db        *store.DB
-	sends     *batch.Queue[*packet.Draft, Sent]
+	sends     *batch.Queue[*packet.Draft, *packet.Packet]
 	transfers *batch.Queue[packet.Transfer, *packet.Entry]
 	numbering *batch.Queue[struct{}, struct{}]
 }
 
-// New starts a ledger.
-func New(db *store.DB) *Ledger {
+// New starts a ledger. It calls announce with each new packet once that is
+// committed, whether or not its sender still waits.
+func New(db *store.DB, announce func(*packet.Packet)) *Ledger {
 	l := &Ledger{db: db}
-	l.sends = newKeyedQueue(l, "send", send)
-	l.transfers = newKeyedQueue(l, "transfer", transfer)
+	l.sends = newKeyedQueue(l, "send", send, func(draft *packet.Draft, p *packet.Packet) {
+		if p.ID == draft.ID { // and not an earlier request's
+			announce(p)
+		}
+	})
+	l.transfers = newKeyedQueue(l, "transfer", transfer, func(packet.Transfer, *packet.Entry) {})
 	l.numbering = batch.NewLoader(batch.Capacity, func(ctx context.Context, asks []struct{}) ([]struct{}, error) {
 		return asks, l.numberEvents(ctx)
 	})
@@ -83,7 +88,9 @@ type Verdict[T any] struct {
 }
 
 // newKeyedQueue batches requests that carry an idempotency key, one transaction a batch.
-func newKeyedQueue[In, Out any](l *Ledger, name string, decide func(context.Context, store.Session, []In) ([]Verdict[Out], error)) (queue *batch.Queue[In, Out]) {
+func newKeyedQueue[In, Out any](
+	l *Ledger, name string, decide func(context.Context, store.Session, []In) ([]Verdict[Out], error), committed func(In, Out),
+) (queue *batch.Queue[In, Out]) {
 	queue = batch.NewQueue(maxKeyedBatch, func(ctx context.Context, jobs []*batch.Job[In, Out]) {
 		var verdicts []Verdict[Out]
 		err := l.write(ctx, name, func(ctx context.Context, tx store.Session) (err error) {
@@ -97,9 +104,12 @@ func newKeyedQueue[In, Out any](l *Ledger, name string, decide func(context.Cont
 		for i, job := range jobs {
 			if errors.Is(verdicts[i].Err, ErrAgain) {
 				queue.Push(job)
-			} else {
-				job.Finish(verdicts[i].Value, verdicts[i].Err)
+				continue
 			}
+			if verdicts[i].Err == nil {
+				committed(job.In, verdicts[i].Value)
+			}
+			job.Finish(verdicts[i].Value, verdicts[i].Err)
 		}
 	})
 	return queue

@@ -13,26 +13,20 @@ import (
 	"hongbao/internal/store"
 )
 
-// Sent is the packet that a send made, or that its idempotency key had made before.
-type Sent struct {
-	Packet *packet.Packet
-	Repeat bool
-}
-
-// Send stores a packet and debits its sender.
-func (l *Ledger) Send(ctx context.Context, draft *packet.Draft) (Sent, error) {
+// Send stores a packet and debits its sender, or finds the packet that its idempotency key made before.
+func (l *Ledger) Send(ctx context.Context, draft *packet.Draft) (*packet.Packet, error) {
 	return l.sends.Do(ctx, draft)
 }
 
 // send claims each key by inserting its packet, and deletes the packet again if
 // times or funds refuse it. Checking first could refuse the repeat of a request
 // that another server is still committing.
-func send(ctx context.Context, tx store.Session, drafts []*packet.Draft) ([]Verdict[Sent], error) {
+func send(ctx context.Context, tx store.Session, drafts []*packet.Draft) ([]Verdict[*packet.Packet], error) {
 	now, err := tx.Now(ctx)
 	if err != nil {
 		return nil, err
 	}
-	verdicts := make([]Verdict[Sent], len(drafts))
+	verdicts := make([]Verdict[*packet.Packet], len(drafts))
 	packets := make([]*packet.Packet, len(drafts))
 	for i, draft := range drafts {
 		packets[i], verdicts[i].Err = draft.Issue(now)
@@ -68,7 +62,7 @@ func send(ctx context.Context, tx store.Session, drafts []*packet.Draft) ([]Verd
 			refused = append(refused, p.Key)
 			continue
 		}
-		verdict.Value.Packet = p
+		verdict.Value = p
 		writes.sent(p)
 	}
 	if err := writes.write(ctx, tx, wallets.save(), deletePackets.With(refused)); err != nil {
@@ -101,7 +95,7 @@ func claimPackets(ctx context.Context, tx store.Session, packets []*packet.Packe
 	})
 }
 
-func answerRepeatedSends(ctx context.Context, tx store.Session, drafts []*packet.Draft, repeats []int, verdicts []Verdict[Sent]) error {
+func answerRepeatedSends(ctx context.Context, tx store.Session, drafts []*packet.Draft, repeats []int, verdicts []Verdict[*packet.Packet]) error {
 	if len(repeats) == 0 {
 		return nil
 	}
@@ -119,8 +113,7 @@ func answerRepeatedSends(ctx context.Context, tx store.Session, drafts []*packet
 		case p == nil: // its twin in this batch was refused
 			verdicts[i].Err = ErrAgain
 		case drafts[i].Repeats(p.Terms):
-			// It is this very draft's if an earlier try committed without a verdict.
-			verdicts[i] = Verdict[Sent]{Value: Sent{Packet: p, Repeat: p.ID != drafts[i].ID}}
+			verdicts[i] = Verdict[*packet.Packet]{Value: p}
 		default:
 			verdicts[i].Err = packet.ErrKeyReused
 		}

@@ -22,6 +22,10 @@ const (
 	publishPause   = 10 * time.Millisecond // lets a burst go out as its latest states
 	publishTimeout = time.Second
 	maxUnpublished = 20_000
+
+	// A server with no news publishes that, so silence on the channel means a dead connection.
+	heartbeat        = 2 * time.Second
+	resubscribePause = 250 * time.Millisecond
 )
 
 // news is what one server has committed since its last message.
@@ -78,6 +82,7 @@ func (r *relay) publish(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-r.wake:
+		case <-time.After(heartbeat):
 		}
 		body, err := json.Marshal(r.take())
 		if err == nil {
@@ -92,19 +97,39 @@ func (r *relay) publish(ctx context.Context) {
 	}
 }
 
+// listen subscribes afresh whenever Redis fails or falls silent. The client's own
+// health check only writes, so it would not notice a peer that has vanished.
 func (r *relay) listen(ctx context.Context, hear func(context.Context, news)) {
+	for ctx.Err() == nil {
+		err := r.receive(ctx, hear)
+		r.log.Debug("not hearing other servers; watchers will reread", "error", err)
+		select {
+		case <-ctx.Done():
+		case <-time.After(resubscribePause):
+		}
+	}
+}
+
+func (r *relay) receive(ctx context.Context, hear func(context.Context, news)) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	subscription := r.redis.Subscribe(ctx, channel)
 	context.AfterFunc(ctx, func() { _ = subscription.Close() })
-	for message := range subscription.Channel(redis.WithChannelSendTimeout(publishTimeout)) {
-		origin, body, _ := strings.Cut(message.Payload, " ")
-		if origin == r.origin {
+	for {
+		received, err := subscription.ReceiveTimeout(ctx, 3*heartbeat)
+		if err != nil {
+			return err
+		}
+		message, isMessage := received.(*redis.Message)
+		if !isMessage {
 			continue
 		}
-		var heard news
-		if err := json.Unmarshal([]byte(body), &heard); err != nil {
-			r.log.Warn("ignoring a message from Redis", "error", err)
-			continue
+		if origin, body, _ := strings.Cut(message.Payload, " "); origin != r.origin {
+			var heard news
+			if err := json.Unmarshal([]byte(body), &heard); err != nil {
+				return err
+			}
+			hear(ctx, heard)
 		}
-		hear(ctx, heard)
 	}
 }

@@ -29,11 +29,7 @@ func (s *Service) Send(ctx context.Context, in packet.SendInput) (*packet.Packet
 	if err != nil {
 		return nil, err
 	}
-	sent, err := s.Ledger.Send(ctx, draft)
-	if err == nil && !sent.Repeat {
-		s.Hub.Sent(sent.Packet)
-	}
-	return sent.Packet, err
+	return s.Ledger.Send(ctx, draft)
 }
 
 // Cancel closes a packet and refunds what is left.
