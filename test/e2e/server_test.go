@@ -53,12 +53,12 @@ func productionSettings(t *testing.T) app.Settings {
 }
 
 // onEachForm runs a test on a new embedded server, and on a new one with Postgres and Redis.
-func onEachForm(t *testing.T, test func(*testing.T, *server), options ...option) {
+func onEachForm(t *testing.T, test func(*testing.T, *server)) {
 	t.Parallel()
 	for name, settings := range map[string]func(*testing.T) app.Settings{"embedded": embeddedSettings, "postgres": productionSettings} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			test(t, start(t, settings(t), options...))
+			test(t, start(t, settings(t)))
 		})
 	}
 }
