@@ -20,6 +20,16 @@ function withDefaultVariables(params) {
 }
 
 /**
+ * For a moment after a change of tab, GraphiQL still names the last tab's operation.
+ * @param {FetcherParams} params
+ * @returns {FetcherParams}
+ */
+function withoutStaleName(params) {
+  const declaration = new RegExp(`(query|mutation|subscription)\\s+${params.operationName}\\b`);
+  return declaration.test(params.query) ? params : { ...params, operationName: undefined };
+}
+
+/**
  * @param {RequestInfo | URL} url
  * @param {RequestInit} [init]
  */
@@ -45,7 +55,7 @@ function renderPlayground() {
     enableIncrementalDelivery: false,
   });
   /** @type {Fetcher} */
-  const fetcher = (params, options) => send(withDefaultVariables(params), options);
+  const fetcher = (params, options) => send(withDefaultVariables(withoutStaleName(params)), options);
   const demoLink = React.createElement("a", { href: demoUrl }, "Sample app");
   ReactDOM.createRoot(element("graphiql")).render(
     React.createElement(
