@@ -190,6 +190,9 @@ var (
 				Name:    "record_user_id_grabbed_us_id",
 				Unique:  false,
 				Columns: []*schema.Column{RecordsColumns[5], RecordsColumns[3], RecordsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "amount > 0",
+				},
 			},
 		},
 	}

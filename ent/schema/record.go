@@ -25,10 +25,12 @@ func (Record) Fields() []ent.Field {
 	}
 }
 
-// Indexes keeps a user to one share, and lists a user's shares.
+// Indexes keeps a user to one share, and lists a user's shares. The second's
+// condition holds for every row. Only listings state it, so Postgres cannot choose
+// that index to find one share, and read all of a user's for it.
 func (Record) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("packet_key", "user_id").Unique(),
-		index.Fields("user_id", "grabbed_us", "id"),
+		index.Fields("user_id", "grabbed_us", "id").Annotations(entsql.IndexWhere("amount > 0")),
 	}
 }

@@ -27,7 +27,8 @@ func (db *DB) Records(ctx context.Context, userID string, currency *string, peri
 }
 
 func (db *DB) recordsOfUser(userID string, currency *string, period *packet.Period) *ent.RecordQuery {
-	return db.client.Record.Query().Where(
+	byUserIndex := func(s *entsql.Selector) { s.Where(entsql.ExprP("amount > 0")) } // see ent/schema
+	return db.client.Record.Query().Where(byUserIndex,
 		record.UserID(userID), equalIfSet(record.FieldCurrency, currency), within(record.FieldGrabbedUs, period))
 }
 

@@ -86,7 +86,7 @@ CREATE TABLE records (
   PRIMARY KEY (id)
 );
 CREATE UNIQUE INDEX record_packet_key_user_id ON records (packet_key, user_id);
-CREATE INDEX record_user_id_grabbed_us_id ON records (user_id, grabbed_us, id);
+CREATE INDEX record_user_id_grabbed_us_id ON records (user_id, grabbed_us, id) WHERE amount > 0;
 
 CREATE TABLE wallets (
   id text NOT NULL,
