@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"sync"
 
 	entsql "entgo.io/ent/dialect/sql"
 	"github.com/pressly/goose/v3"
@@ -66,9 +67,14 @@ func (db *DB) migrator() (*goose.Provider, error) {
 	return goose.NewProvider(goose.Dialect(db.dialect), db.chores, files, options...)
 }
 
+// planning takes Drift one at a time: Ent writes to its global description of the tables.
+var planning sync.Mutex
+
 // Drift is the SQL that would turn the tables into those of ent/schema. It is
 // empty when the migrations are complete.
 func (db *DB) Drift(ctx context.Context) (string, error) {
+	planning.Lock()
+	defer planning.Unlock()
 	var statements strings.Builder
 	client := ent.NewClient(ent.Driver(entsql.OpenDB(db.dialect, db.chores)))
 	if err := client.Schema.WriteTo(ctx, &statements); err != nil {
