@@ -67,6 +67,16 @@ test("a subscription shows a grab made in a second window", async (t) => {
   await assertShows(resultOf(watcher), /"remainingCount": 2/);
 });
 
+test("a tab runs at once, before GraphiQL has caught up with the change", async (t) => {
+  const profile = await openProfile(t);
+  await profile.clock.install();
+  const page = await openPlayground(profile);
+  await runTab(page, "Fund", /"balance"/);
+  await profile.clock.pauseAt(Date.now() + 60_000);
+  await runTab(page, "Send", /"state": "OPEN"/);
+  await runTab(page, "Subscribe", /"remainingCount": 3/);
+});
+
 test("without a token or the CDN, the page says what to do", async (t) => {
   const page = await (await openProfile(t)).newPage();
   await page.route(cdn, (route) => route.abort());

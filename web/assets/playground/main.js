@@ -20,13 +20,19 @@ function withDefaultVariables(params) {
 }
 
 /**
- * For a moment after a change of tab, GraphiQL still names the last tab's operation.
+ * For a moment after an edit or a change of tab, GraphiQL still describes the text before it, and
+ * would name the wrong operation or send a subscription as a query.
  * @param {FetcherParams} params
- * @returns {FetcherParams}
  */
-function withoutStaleName(params) {
-  const declaration = new RegExp(`(query|mutation|subscription)\\s+${params.operationName}\\b`);
-  return declaration.test(params.query) ? params : { ...params, operationName: undefined };
+function describe({ query, operationName }) {
+  const { getOperationAST, parse } = GraphiQL.GraphQL;
+  try {
+    const documentAST = parse(query);
+    const operation = getOperationAST(documentAST, operationName) ?? getOperationAST(documentAST);
+    return { documentAST, operationName: operation?.name?.value };
+  } catch {
+    return {}; // the server words the syntax error
+  }
 }
 
 /**
@@ -55,7 +61,10 @@ function renderPlayground() {
     enableIncrementalDelivery: false,
   });
   /** @type {Fetcher} */
-  const fetcher = (params, options) => send(withDefaultVariables(withoutStaleName(params)), options);
+  const fetcher = (params, options) => {
+    const { documentAST, operationName } = describe(params);
+    return send(withDefaultVariables({ ...params, operationName }), { ...options, documentAST });
+  };
   const demoLink = React.createElement("a", { href: demoUrl }, "Sample app");
   ReactDOM.createRoot(element("graphiql")).render(
     React.createElement(
