@@ -2,34 +2,27 @@ package batch
 
 import (
 	"context"
-	"slices"
-	"sync"
 	"time"
-
-	"hongbao/internal/packet"
 )
 
-// Capacity is the most jobs that wait in one queue: about what it clears within
-// a second. More are told UNAVAILABLE at once.
-const Capacity = 32_000
-
-// Queue hands jobs to one worker, in arrival order and in batches.
+// Queue hands jobs to its workers, in arrival order and in batches.
 type Queue[In, Out any] struct {
-	maxBatch int
-	work     func(context.Context, []*Job[In, Out])
-
-	mu      sync.Mutex
-	arrived sync.Cond
-	waiting []*Job[In, Out]
-	closed  bool
-	stopped chan struct{}
+	lanes []*lane[In, Out]
+	key   func(In) uint64
 }
 
-// NewQueue starts a queue. For each job, work must finish it or push it on.
+// NewQueue starts a queue with one worker. For each job, work must finish it or push it on.
 func NewQueue[In, Out any](maxBatch int, work func(context.Context, []*Job[In, Out])) *Queue[In, Out] {
-	q := &Queue[In, Out]{maxBatch: maxBatch, work: work, stopped: make(chan struct{})}
-	q.arrived.L = &q.mu
-	go q.run()
+	return NewSplitQueue(1, nil, maxBatch, work)
+}
+
+// NewSplitQueue starts a queue whose workers run side by side. Jobs with the same
+// key go to the same worker, and so keep their order.
+func NewSplitQueue[In, Out any](workers int, key func(In) uint64, maxBatch int, work func(context.Context, []*Job[In, Out])) *Queue[In, Out] {
+	q := &Queue[In, Out]{key: key}
+	for range workers {
+		q.lanes = append(q.lanes, startLane(maxBatch, work))
+	}
 	return q
 }
 
@@ -47,22 +40,26 @@ func NewLoader[In, Out any](maxBatch int, load func(context.Context, []In) ([]Ou
 	})
 }
 
-// Push queues jobs next to each other, or fails them if there is no room.
+// Push queues jobs together, or fails those for which there is no room.
 func (q *Queue[In, Out]) Push(jobs ...*Job[In, Out]) {
-	if len(jobs) == 0 {
-		return
+	switch {
+	case len(q.lanes) == 1:
+		q.lanes[0].push(jobs)
+	case len(jobs) == 1:
+		q.laneOf(jobs[0]).push(jobs)
+	default:
+		parts := map[*lane[In, Out]][]*Job[In, Out]{}
+		for _, job := range jobs {
+			parts[q.laneOf(job)] = append(parts[q.laneOf(job)], job)
+		}
+		for lane, part := range parts {
+			lane.push(part)
+		}
 	}
-	q.mu.Lock()
-	accepted := !q.closed && len(q.waiting)+len(jobs) <= Capacity
-	if accepted {
-		q.waiting = append(q.waiting, jobs...)
-	}
-	q.mu.Unlock()
-	if !accepted {
-		Fail(packet.ErrUnavailable, jobs...)
-		return
-	}
-	q.arrived.Signal()
+}
+
+func (q *Queue[In, Out]) laneOf(job *Job[In, Out]) *lane[In, Out] {
+	return q.lanes[q.key(job.In)%uint64(len(q.lanes))]
 }
 
 // PushAfter queues jobs again later. Their deadlines bound the repeats.
@@ -100,48 +97,16 @@ func (q *Queue[In, Out]) DoAll(ctx context.Context, ins []In) (outs []Out, err e
 }
 
 // Len is the number of jobs that wait.
-func (q *Queue[In, Out]) Len() int {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return len(q.waiting)
+func (q *Queue[In, Out]) Len() (waiting int) {
+	for _, lane := range q.lanes {
+		waiting += lane.len()
+	}
+	return waiting
 }
 
 // Close refuses new jobs and returns once those that wait are done.
 func (q *Queue[In, Out]) Close() {
-	q.mu.Lock()
-	q.closed = true
-	q.mu.Unlock()
-	q.arrived.Signal()
-	<-q.stopped
-}
-
-func (q *Queue[In, Out]) run() {
-	defer close(q.stopped)
-	for jobs := q.take(); len(jobs) > 0; jobs = q.take() {
-		now := time.Now()
-		jobs = slices.DeleteFunc(jobs, func(job *Job[In, Out]) bool {
-			late := now.After(job.deadline)
-			if late {
-				Fail(packet.ErrUnavailable, job)
-			}
-			return late
-		})
-		if len(jobs) > 0 {
-			// The batch belongs to no one caller, so none can cancel it.
-			q.work(context.Background(), jobs)
-		}
+	for _, lane := range q.lanes {
+		lane.close()
 	}
-}
-
-// take waits for the next batch, which is empty only when the queue is done.
-func (q *Queue[In, Out]) take() []*Job[In, Out] {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	for len(q.waiting) == 0 && !q.closed {
-		q.arrived.Wait()
-	}
-	size := min(len(q.waiting), q.maxBatch)
-	jobs := slices.Clone(q.waiting[:size])
-	q.waiting = slices.Delete(q.waiting, 0, size)
-	return jobs
 }

@@ -68,3 +68,27 @@ func TestAFullOrClosedQueueRefusesAtOnce(t *testing.T) {
 		assert.Empty(t, batches)
 	})
 }
+
+func TestAStuckKeyHoldsUpOnlyItsOwnWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var batches [2][][]int
+		parity := func(n int) uint64 { return uint64(n % 2) }
+		queue := NewSplitQueue(2, parity, 10, func(_ context.Context, jobs []*Job[int, int]) {
+			key := parity(jobs[0].In)
+			batches[key] = append(batches[key], Inputs(jobs))
+			time.Sleep(time.Duration(key) * time.Second)
+			Fail(nil, jobs...)
+		})
+		start := time.Now()
+		go func() {
+			_, err := queue.DoAll(t.Context(), []int{3, 4, 1, 2})
+			assert.NoError(t, err)
+		}()
+		synctest.Wait()
+		_, err := queue.Do(t.Context(), 6)
+		require.NoError(t, err)
+		assert.Zero(t, time.Since(start))
+		queue.Close()
+		assert.Equal(t, [2][][]int{{{4, 2}, {6}}, {{3, 1}}}, batches)
+	})
+}

@@ -2,13 +2,18 @@ package grab
 
 import (
 	"context"
+	"slices"
 
 	"hongbao/internal/gate"
 	"hongbao/internal/packet"
 )
 
-// admit asks Redis who wins, and passes everyone on in the same order.
+// admit asks Redis who wins, and routes the tickets that were bound for it.
 func (d *Desk) admit(ctx context.Context, jobs []*Pending) {
+	jobs = slices.DeleteFunc(slices.Clone(jobs), func(job *Pending) bool { return job.In.route != toGate })
+	if len(jobs) == 0 {
+		return
+	}
 	var crowds []*gate.Crowd
 	byPacket := map[packet.ID]*gate.Crowd{}
 	type place struct {
@@ -29,9 +34,9 @@ func (d *Desk) admit(ctx context.Context, jobs []*Pending) {
 	d.gate.Admit(ctx, crowds)
 
 	for i, job := range jobs {
-		job.In.route = d.routeFor(places[i].crowd.Verdicts[places[i].index], job.In.Packet.ID)
+		verdict := places[i].crowd.Verdicts[places[i].index]
+		job.In.route, job.In.newcomer = d.routeFor(verdict, job.In.Packet.ID), verdict == gate.Admitted
 	}
-	d.commits.Push(jobs...)
 }
 
 func (d *Desk) routeFor(verdict gate.Verdict, id packet.ID) route {

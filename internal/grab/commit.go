@@ -13,7 +13,10 @@ import (
 const lockedPause = 20 * time.Millisecond
 
 // commit settles the tickets that are bound for the ledger, then sends the rest to review.
+// Redis and the ledger share each batch: a queue of its own would keep Redis busy
+// with small ones, to no gain.
 func (d *Desk) commit(ctx context.Context, jobs []*Pending) {
+	d.admit(ctx, jobs)
 	var writers, readers []*Pending
 	for _, job := range jobs {
 		if job.In.route == toLedger {
@@ -33,7 +36,7 @@ func (d *Desk) settle(ctx context.Context, jobs []*Pending) {
 	// While some packet is known to be stuck, waiting for locks would hold up its neighbours.
 	skipLocked := false
 	for i, job := range jobs {
-		claims[i] = ledger.Claim{Terms: job.In.Packet.Terms, UserID: job.In.UserID, Cancel: job.In.cancel}
+		claims[i] = ledger.Claim{Terms: job.In.Packet.Terms, UserID: job.In.UserID, Cancel: job.In.cancel, Newcomer: job.In.newcomer}
 		skipLocked = skipLocked || job.In.locked
 	}
 	settlement, err := d.ledger.Settle(ctx, claims, skipLocked)

@@ -1,6 +1,6 @@
-// Package grab takes grabs through three queues, each worked in batches:
+// Package grab takes grabs through two queues, each worked in batches:
 //
-//	admit (Redis) → commit (the ledger) → review (reads only)
+//	commit (Redis admits, then the ledger writes) → review (reads only)
 //
 // Those whom Redis admits are answered by the commit. The rest ride behind them,
 // so that by their review the packet is closed or their record is there.
@@ -41,6 +41,7 @@ type ticket struct {
 
 	cancel   bool
 	route    route
+	newcomer bool      // Redis had not seen the user at this packet
 	locked   bool      // its packet was locked by a stalled server
 	patience time.Time // when a ticket that awaits others stops waiting
 }
@@ -49,6 +50,7 @@ type route byte
 
 const (
 	toLedger     route = iota
+	toGate             // may win
 	toReads            // cannot win
 	mayRepeat          // admitted before: has a record, or else goes to the ledger
 	awaitsOthers       // found no stock: the packet is about to close, or else it goes to the ledger
@@ -65,7 +67,7 @@ type Desk struct {
 	announce func([]*packet.Packet)
 	metrics  *metrics.Metrics
 
-	admits, commits, reviews *batch.Queue[ticket, packet.GrabResult]
+	commits, reviews *batch.Queue[ticket, packet.GrabResult]
 	// stranded is the packets of which Redis has lost shares.
 	stranded *otter.Cache[packet.ID, struct{}]
 }
@@ -74,10 +76,10 @@ type Desk struct {
 func NewDesk(g *gate.Gate, l *ledger.Ledger, c *catalog.Catalog, announce func([]*packet.Packet), m *metrics.Metrics) *Desk {
 	d := &Desk{gate: g, ledger: l, catalog: c, announce: announce, metrics: m}
 	d.stranded = otter.Must(&otter.Options[packet.ID, struct{}]{MaximumSize: maxStranded})
-	d.admits = batch.NewQueue(maxBatch, d.admit)
-	d.commits = batch.NewQueue(maxBatch, d.commit)
+	// A packet keeps to one worker, so a server never contends with itself for it.
+	byPacket := func(t ticket) uint64 { return uint64(t.Packet.Key) }
+	d.commits = batch.NewSplitQueue(l.Writers(), byPacket, maxBatch, d.commit)
 	d.reviews = batch.NewQueue(maxBatch, d.review)
-	m.TrackQueue("admit", d.admits.Len)
 	m.TrackQueue("commit", d.commits.Len)
 	m.TrackQueue("review", d.reviews.Len)
 	return d
@@ -85,7 +87,6 @@ func NewDesk(g *gate.Gate, l *ledger.Ledger, c *catalog.Catalog, announce func([
 
 // Close finishes what is queued.
 func (d *Desk) Close() {
-	d.admits.Close()
 	d.commits.Close()
 	d.reviews.Close()
 	d.stranded.StopAllGoroutines()
@@ -105,10 +106,10 @@ func (d *Desk) Submit(ctx context.Context, requests []Request) []*Pending {
 		case p.Obstacle(now) != "" || request.Refusal != "":
 			job.In.route, hopeless = toReads, append(hopeless, job)
 		default:
-			hopeful = append(hopeful, job)
+			job.In.route, hopeful = toGate, append(hopeful, job)
 		}
 	}
-	d.admits.Push(hopeful...)
+	d.commits.Push(hopeful...)
 	d.reviews.Push(hopeless...)
 	return all
 }

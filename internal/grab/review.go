@@ -48,7 +48,7 @@ func (d *Desk) review(ctx context.Context, jobs []*Pending) {
 		return
 	}
 
-	var opened, unresolved []*Pending
+	var unresolved []*Pending
 	for i, job := range ready {
 		t := &job.In
 		result := packet.GrabResult{Status: cmp.Or(t.Packet.Obstacle(now), t.Refusal), Record: records[i], Packet: t.Packet}
@@ -59,7 +59,7 @@ func (d *Desk) review(ctx context.Context, jobs []*Pending) {
 		case result.Status != "":
 			job.Finish(result, nil)
 		case t.route == toReads: // it has opened since it was handed in
-			opened = append(opened, job)
+			t.route, unresolved = toGate, append(unresolved, job)
 		default:
 			if t.route == awaitsOthers {
 				d.stranded.Set(t.Packet.ID, struct{}{})
@@ -68,7 +68,6 @@ func (d *Desk) review(ctx context.Context, jobs []*Pending) {
 			t.route, unresolved = toLedger, append(unresolved, job)
 		}
 	}
-	d.admits.Push(opened...)
 	d.commits.Push(unresolved...)
 }
 

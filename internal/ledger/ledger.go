@@ -8,6 +8,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"hash/maphash"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -41,12 +42,13 @@ type Ledger struct {
 // committed, whether or not its sender still waits.
 func New(db *store.DB, announce func(*packet.Packet)) *Ledger {
 	l := &Ledger{db: db}
-	l.sends = newKeyedQueue(l, "send", send, func(draft *packet.Draft, p *packet.Packet) {
+	sender, owner := func(d *packet.Draft) string { return d.SenderID }, func(t packet.Transfer) string { return t.UserID }
+	l.sends = newKeyedQueue(l, "send", sender, send, func(draft *packet.Draft, p *packet.Packet) {
 		if p.ID == draft.ID { // and not an earlier request's
 			announce(p)
 		}
 	})
-	l.transfers = newKeyedQueue(l, "transfer", transfer, func(packet.Transfer, *packet.Entry) {})
+	l.transfers = newKeyedQueue(l, "transfer", owner, transfer, func(packet.Transfer, *packet.Entry) {})
 	l.numbering = batch.NewLoader(batch.Capacity, func(ctx context.Context, asks []struct{}) ([]struct{}, error) {
 		return asks, l.numberEvents(ctx)
 	})
@@ -59,6 +61,9 @@ func (l *Ledger) Close() {
 	l.transfers.Close()
 	l.numbering.Close()
 }
+
+// Writers is how many transactions of one kind are worth running side by side.
+func (l *Ledger) Writers() int { return l.db.Writers() }
 
 // Waiting is the number of sends and transfers in the queues.
 func (l *Ledger) Waiting() int { return l.sends.Len() + l.transfers.Len() }
@@ -88,10 +93,14 @@ type Verdict[T any] struct {
 }
 
 // newKeyedQueue batches requests that carry an idempotency key, one transaction a batch.
+// A user's requests keep to one worker, so that they never contend for the wallet.
 func newKeyedQueue[In, Out any](
-	l *Ledger, name string, decide func(context.Context, store.Session, []In) ([]Verdict[Out], error), committed func(In, Out),
+	l *Ledger, name string, user func(In) string,
+	decide func(context.Context, store.Session, []In) ([]Verdict[Out], error), committed func(In, Out),
 ) (queue *batch.Queue[In, Out]) {
-	queue = batch.NewQueue(maxKeyedBatch, func(ctx context.Context, jobs []*batch.Job[In, Out]) {
+	seed := maphash.MakeSeed()
+	byUser := func(in In) uint64 { return maphash.String(seed, user(in)) }
+	queue = batch.NewSplitQueue(l.Writers(), byUser, maxKeyedBatch, func(ctx context.Context, jobs []*batch.Job[In, Out]) {
 		var verdicts []Verdict[Out]
 		err := l.write(ctx, name, func(ctx context.Context, tx store.Session) (err error) {
 			verdicts, err = decide(ctx, tx, batch.Inputs(jobs))

@@ -13,6 +13,8 @@ type Claim struct {
 	Terms  *packet.Terms
 	UserID string
 	Cancel bool
+	// Newcomer is a hint that the user has no share yet. A wrong one costs a second try.
+	Newcomer bool
 }
 
 // Settlement is what one transaction decided.
@@ -26,19 +28,23 @@ type Settlement struct {
 // Settle decides claims, in order, in one transaction. It waits for packets that
 // another server has locked, unless skipLocked is set or the wait runs out.
 func (l *Ledger) Settle(ctx context.Context, claims []Claim, skipLocked bool) (settlement Settlement, err error) {
-	err = l.write(ctx, "settle", func(ctx context.Context, tx store.Session) (err error) {
+	trustHints := true
+	try := func(ctx context.Context, tx store.Session) (err error) {
 		locking := store.WaitForLock
 		if skipLocked {
 			locking = store.SkipWhereLocked
 		}
-		settlement, err = settle(ctx, tx, claims, locking)
-		skipLocked = skipLocked || store.IsLockTimeout(err)
+		settlement, err = settle(ctx, tx, claims, locking, trustHints)
+		skipLocked, trustHints = skipLocked || store.IsLockTimeout(err), false
 		return err
-	})
+	}
+	if err = l.write(ctx, "settle", try); store.IsDuplicate(err) {
+		err = l.write(ctx, "settle", try)
+	}
 	return settlement, err
 }
 
-func settle(ctx context.Context, tx store.Session, claims []Claim, locking store.ProgressRead) (Settlement, error) {
+func settle(ctx context.Context, tx store.Session, claims []Claim, locking store.ProgressRead, trustHints bool) (Settlement, error) {
 	terms := map[int64]*packet.Terms{}
 	for _, claim := range claims {
 		terms[claim.Terms.Key] = claim.Terms
@@ -47,17 +53,24 @@ func settle(ctx context.Context, tx store.Session, claims []Claim, locking store
 	if err != nil {
 		return Settlement{}, err
 	}
-	held, err := heldShares(ctx, tx, claims, locked)
-	if err != nil {
-		return Settlement{}, err
-	}
 
-	writes := &journal{now: now}
+	writes := &journal{now: now, records: make([]*packet.Record, 0, len(claims))}
+	held := make(map[store.Seeker]*packet.Record, len(claims))
 	tables := make(map[int64]*table, len(locked))
 	for key, p := range locked {
 		tables[key] = &table{packet: p, before: p.Progress, held: held, journal: writes}
 		p.Advance(now)
 	}
+	// A statement of its own, after the locks, so that it sees what their last holder wrote.
+	seekers := possibleHolders(claims, locked, trustHints)
+	records, err := tx.RecordsOf(ctx, seekers)
+	if err != nil {
+		return Settlement{}, err
+	}
+	for i, record := range records {
+		held[seekers[i]] = record
+	}
+
 	settlement := Settlement{Verdicts: make([]Verdict[packet.GrabResult], len(claims))}
 	for i, claim := range claims {
 		verdict := &settlement.Verdicts[i]
@@ -74,23 +87,27 @@ func settle(ctx context.Context, tx store.Session, claims []Claim, locking store
 	return settlement, writes.write(ctx, tx)
 }
 
-// heldShares finds the claimants who have a share already. It is a statement of
-// its own, after the locks, so that it sees what their last holder wrote.
-func heldShares(ctx context.Context, tx store.Session, claims []Claim, locked map[int64]*packet.Packet) (map[store.Seeker]*packet.Record, error) {
-	seekers := make([]store.Seeker, 0, len(claims))
+// possibleHolders lists the claimants who may have a share already. It leaves out
+// newcomers who are sure to win: should one have a share, the unique key refuses
+// the second. Nothing would catch a holder who was told SOLD_OUT.
+func possibleHolders(claims []Claim, locked map[int64]*packet.Packet, trustHints bool) (seekers []store.Seeker) {
+	demand := make(map[int64]int, len(locked))
 	for _, claim := range claims {
-		if p := locked[claim.Terms.Key]; p != nil && p.GrabbedCount > 0 && claim.UserID != "" {
+		if demand[claim.Terms.Key]++; claim.Cancel {
+			demand[claim.Terms.Key] += claim.Terms.Count
+		}
+	}
+	for _, claim := range claims {
+		p := locked[claim.Terms.Key]
+		if p == nil || p.GrabbedCount == 0 || claim.UserID == "" {
+			continue
+		}
+		sureToWin := p.State == packet.Open && demand[p.Key] <= p.RemainingCount()
+		if !trustHints || !claim.Newcomer || !sureToWin {
 			seekers = append(seekers, store.Seeker{Packet: p, UserID: claim.UserID})
 		}
 	}
-	records, err := tx.RecordsOf(ctx, seekers)
-	held := make(map[store.Seeker]*packet.Record, len(claims))
-	for i, record := range records {
-		if record != nil {
-			held[seekers[i]] = record
-		}
-	}
-	return held, err
+	return seekers
 }
 
 // table deals one locked packet.

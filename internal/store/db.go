@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -48,6 +49,15 @@ type borrowedDriver struct{ dialect.Driver }
 func (d borrowedDriver) Tx(context.Context) (dialect.Tx, error) { return dialect.NopTx(d), nil }
 
 func (db *DB) isPostgres() bool { return db.dialect == dialect.Postgres }
+
+// Writers is how many transactions of one kind are worth running side by side.
+// More than the cores would only make their batches smaller.
+func (db *DB) Writers() int {
+	if !db.isPostgres() {
+		return 1
+	}
+	return min(runtime.GOMAXPROCS(0), maxWriters)
+}
 
 // Close closes every connection.
 func (db *DB) Close() error {

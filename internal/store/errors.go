@@ -51,6 +51,11 @@ func (e unavailableError) Unwrap() []error { return []error{packet.ErrUnavailabl
 // IsLockTimeout reports whether a transaction gave up waiting for another's lock.
 func IsLockTimeout(err error) bool { return pq.As(err, pqerror.LockNotAvailable) != nil }
 
+// IsDuplicate reports whether a unique key refused a row.
+func IsDuplicate(err error) bool {
+	return pq.As(err, pqerror.UniqueViolation) != nil || errors.Is(err, sqlite3.CONSTRAINT_UNIQUE)
+}
+
 // missing reports a row that another row promises.
 func missing[Key string | int64](what string, key Key) error {
 	return fmt.Errorf("%s %v is missing from the database: run `hongbao audit`", what, key)

@@ -20,8 +20,10 @@ import (
 )
 
 const (
-	queryConnections = 12
-	batchConnections = 12 // more than the queues and loops that use them
+	maxWriters = 4
+
+	queryConnections = 8
+	batchConnections = 3*maxWriters + 8 // more than the workers and loops that use them
 	choreConnections = 3
 
 	connectTimeout = 2 * time.Second

@@ -81,7 +81,6 @@ func TestPacketsAreListedNewestFirstAndFiltered(t *testing.T) {
 
 func TestRecordsAndEntriesPageThroughTies(t *testing.T) {
 	onEachForm(t, func(t *testing.T, s *server) {
-		// Grabbed in one request, and so in the same microsecond.
 		var inputs []api.GrabInput
 		for range 5 {
 			inputs = append(inputs, api.GrabInput{PacketID: s.send(api.SendInput{TotalAmount: 10, Count: 5}).ID, UserID: "sender"})
@@ -91,6 +90,7 @@ func TestRecordsAndEntriesPageThroughTies(t *testing.T) {
 		for _, result := range s.grabAll(append(inputs, api.GrabInput{PacketID: points.ID, UserID: "sender"})) {
 			grabbed = slices.Insert(grabbed, 0, result.Record.ID)
 		}
+		s.tamper(`UPDATE records SET grabbed_us = (SELECT max(grabbed_us) FROM records)`) // as if in one batch
 		closed, err := s.Cancel(s.ctx, inputs[0].PacketID)
 		require.NoError(t, err)
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -72,6 +73,26 @@ func TestARepeatUsesNoStockAndOutlastsThePacket(t *testing.T) {
 				assert.Equal(t, first.Record, again.Record)
 			}
 		}
+	})
+}
+
+func TestAWinnerWhomRedisHasForgottenKeepsOneShare(t *testing.T) {
+	onEachForm(t, func(t *testing.T, s *server) {
+		p := s.send(api.SendInput{TotalAmount: 100, Count: 5})
+		first := s.grab(s.user("a"), p.ID)
+		s = s.restarted() // which empties the embedded Redis
+		if s.settings.RedisURL != "" {
+			client := redis.NewClient(&redis.Options{Addr: redisServer.Addr()})
+			defer func() { _ = client.Close() }()
+			require.EqualValues(t, 1, client.Del(s.ctx, client.Keys(s.ctx, "*"+p.ID).Val()...).Val())
+		}
+
+		results := s.grabAll([]api.GrabInput{{PacketID: p.ID, UserID: "b"}, {PacketID: p.ID, UserID: "a"}, {PacketID: p.ID, UserID: "c"}})
+		assert.Equal(t, api.AlreadyGrabbed, results[1].Status)
+		assert.Equal(t, first.Record, results[1].Record)
+		assert.Equal(t, []int{1, 2}, []int{results[0].Record.Seat, results[2].Record.Seat})
+		assert.Equal(t, first.Record.Amount, s.balance("a"))
+		s.requireBooksAddUp()
 	})
 }
 

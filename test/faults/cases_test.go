@@ -111,6 +111,24 @@ func TestGrabsStandWhenRedisGoesBack(t *testing.T) {
 	r.verify()
 }
 
+func TestWinnerWhomRedisAdmitsAgainIsNotToldSoldOut(t *testing.T) {
+	r := newStack(t).startTrial(t, 1)
+	packet := r.sendPacket(3)
+	r.winAll(packet, 0, 1)
+	require.NoError(t, r.redisClient.Save(t.Context()).Err())
+	forgotten := r.winAll(packet, 1, 2)[0]
+	require.NoError(t, r.restoreRedis())
+	r.requireRedisInUse(r.sendPacket(probeShares), r.redisClient)
+
+	// Redis has stock for both, and the database only for the first.
+	results, err := r.server(0).asService().GrabMany(patiently(t), []api.GrabInput{
+		{PacketID: packet.ID, UserID: "last"}, {PacketID: packet.ID, UserID: forgotten.UserID},
+	})
+	require.NoError(t, err)
+	require.Equal(t, []string{api.Grabbed, api.AlreadyGrabbed}, []string{results[0].Status, results[1].Status})
+	require.Equal(t, &forgotten, results[1].Record)
+}
+
 // A packet's only key is a hash, so beside the whole of it each field is taken in turn.
 func TestGrabsStandWhenRedisEvictsPartOfAPacket(t *testing.T) {
 	const earlyWinners = 2

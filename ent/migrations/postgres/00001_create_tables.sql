@@ -68,7 +68,7 @@ CREATE TABLE packets (
   due_us bigint NULL,
   PRIMARY KEY (id),
   CONSTRAINT packet_not_overdrawn CHECK (grabbed_count <= share_count AND grabbed_amount + refunded_amount <= total_amount)
-);
+) WITH (fillfactor = 50); -- room to update a page's packets in place, without writing to their indexes
 CREATE UNIQUE INDEX packet_public_id ON packets (public_id);
 CREATE UNIQUE INDEX packet_sender_id_idempotency_key ON packets (sender_id, idempotency_key);
 CREATE INDEX packet_created_us_id ON packets (created_us, id);
