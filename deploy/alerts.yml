@@ -37,7 +37,7 @@ groups:
           summary: "{{ $labels.instance }} grabs without Redis. No money is at risk, but losers now load Postgres."
 
       - alert: HongbaoQueueBacklog
-        expr: max by (instance) (hongbao_queue_depth) > 1500
+        expr: max by (instance) (hongbao_queue_depth) > 1200
         for: 2m
         labels: { severity: warning }
         annotations:

@@ -18,16 +18,14 @@ import (
 const (
 	maxBodyBytes    = 1 << 20
 	maxDrainedBytes = 4 * maxBodyBytes
-	// smallBodyBytes is all that a caller without a token may send. Larger bodies
-	// take turns, since decoded they are many times their size.
-	smallBodyBytes            = 16 << 10
-	maxLargeBodyBytesInFlight = 8 << 20
+	// smallBodyBytes is all that a caller without a token may send.
+	smallBodyBytes = 16 << 10
 )
 
-// requestError is a request that is not GraphQL over HTTP at all.
+// requestError is a refusal that has a status of its own.
 type requestError struct {
 	status int
-	cause  *packet.Error
+	cause  error
 }
 
 func badRequest(status int, format string, args ...any) *requestError {
@@ -42,29 +40,19 @@ type request struct {
 	Extensions    map[string]any `json:"extensions"`
 }
 
-func readParams(w http.ResponseWriter, r *http.Request, limit int64) (*graphql.RawParams, *requestError) {
-	var asked request
-	var bad *requestError
-	switch r.Method {
-	case http.MethodPost:
-		bad = asked.readBody(r, limit)
-	case http.MethodGet:
+// readBody checks the method and reads the body, which a GET has none of.
+func readBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *requestError) {
+	if r.Method == http.MethodGet {
 		w.Header().Set("Cache-Control", "no-store")
-		bad = asked.readURL(r)
-	default:
+		return nil, nil
+	}
+	if r.Method != http.MethodPost {
 		w.Header().Set("Allow", "GET, POST")
-		bad = badRequest(http.StatusMethodNotAllowed, "use POST, or GET for a query")
+		return nil, badRequest(http.StatusMethodNotAllowed, "use POST, or GET for a query")
 	}
-	if bad == nil && asked.Query == "" && asked.Extensions["persistedQuery"] == nil {
-		bad = badRequest(http.StatusBadRequest, "the request has no `query`")
-	}
-	return &graphql.RawParams{Query: asked.Query, OperationName: asked.OperationName, Variables: asked.Variables, Extensions: asked.Extensions}, bad
-}
-
-func (q *request) readBody(r *http.Request, limit int64) *requestError {
 	if contentType := r.Header.Get("Content-Type"); contentType != mediaJSON {
 		if mediaType, _, _ := mime.ParseMediaType(contentType); mediaType != mediaJSON {
-			return badRequest(http.StatusUnsupportedMediaType, "send the body with `Content-Type: application/json`")
+			return nil, badRequest(http.StatusUnsupportedMediaType, "send the body with `Content-Type: application/json`")
 		}
 	}
 	// With the length known, a small body takes one allocation and one read.
@@ -76,12 +64,26 @@ func (q *request) readBody(r *http.Request, limit int64) *requestError {
 	if max(r.ContentLength, int64(len(body))) > limit {
 		// A client that is cut off while it still writes never sees why.
 		_, _ = io.CopyN(io.Discard, r.Body, maxDrainedBytes)
-		return &requestError{http.StatusRequestEntityTooLarge, packet.Errorf(packet.LimitExceeded, "the body is larger than %d bytes", limit)}
+		return nil, &requestError{http.StatusRequestEntityTooLarge, packet.Errorf(packet.LimitExceeded, "the body is larger than %d bytes", limit)}
 	}
 	if err != nil {
-		return badRequest(http.StatusBadRequest, "the body did not arrive whole")
+		return nil, badRequest(http.StatusBadRequest, "the body did not arrive whole")
 	}
-	return decodeJSON("the body", bytes.TrimPrefix(body, []byte("\ufeff")), q)
+	return bytes.TrimPrefix(body, []byte("\ufeff")), nil
+}
+
+func decodeParams(r *http.Request, body []byte) (*graphql.RawParams, *requestError) {
+	var asked request
+	var bad *requestError
+	if r.Method == http.MethodGet {
+		bad = asked.readURL(r)
+	} else {
+		bad = decodeJSON("the body", body, &asked)
+	}
+	if bad == nil && asked.Query == "" && asked.Extensions["persistedQuery"] == nil {
+		bad = badRequest(http.StatusBadRequest, "the request has no `query`")
+	}
+	return &graphql.RawParams{Query: asked.Query, OperationName: asked.OperationName, Variables: asked.Variables, Extensions: asked.Extensions}, bad
 }
 
 func (q *request) readURL(r *http.Request) *requestError {

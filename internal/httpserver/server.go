@@ -13,10 +13,10 @@ import (
 
 	"github.com/rs/cors"
 	"golang.org/x/net/netutil"
-	"golang.org/x/sync/semaphore"
 
 	"hongbao/graph"
 	"hongbao/internal/auth"
+	"hongbao/internal/batch"
 	"hongbao/web"
 )
 
@@ -44,14 +44,17 @@ type Options struct {
 type Server struct {
 	Options
 
-	http        *http.Server
-	streams     *streams
-	largeBodies *semaphore.Weighted
+	http                  *http.Server
+	streams               *streams
+	requests, largeBodies turns
 }
 
 // New makes a server.
 func New(options Options) *Server {
-	s := &Server{Options: options, streams: newStreams(), largeBodies: semaphore.NewWeighted(maxLargeBodyBytesInFlight)}
+	s := &Server{
+		Options: options, streams: newStreams(),
+		requests: newTurns(maxRunningRequests, requestPatience), largeBodies: newTurns(maxLargeBodyBytesInFlight, batch.Patience),
+	}
 	query := options.Instrument(http.HandlerFunc(s.serveQuery))
 	if len(options.AllowedOrigins) > 0 { // to the library, none means all
 		query = cors.New(cors.Options{
