@@ -4599,6 +4599,7 @@ type RecordMutation struct {
 	grabbed_us    *int64
 	addgrabbed_us *int64
 	credited      *bool
+	contender     *bool
 	user_id       *string
 	currency      *string
 	clearedFields map[string]struct{}
@@ -4915,6 +4916,42 @@ func (m *RecordMutation) ResetCredited() {
 	m.credited = nil
 }
 
+// SetContender sets the "contender" field.
+func (m *RecordMutation) SetContender(b bool) {
+	m.contender = &b
+}
+
+// Contender returns the value of the "contender" field in the mutation.
+func (m *RecordMutation) Contender() (r bool, exists bool) {
+	v := m.contender
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldContender returns the old "contender" field's value of the Record entity.
+// If the Record object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecordMutation) OldContender(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldContender is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldContender requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldContender: %w", err)
+	}
+	return oldValue.Contender, nil
+}
+
+// ResetContender resets all changes to the "contender" field.
+func (m *RecordMutation) ResetContender() {
+	m.contender = nil
+}
+
 // SetUserID sets the "user_id" field.
 func (m *RecordMutation) SetUserID(s string) {
 	m.user_id = &s
@@ -5021,7 +5058,7 @@ func (m *RecordMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *RecordMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 7)
 	if m.packet_key != nil {
 		fields = append(fields, record.FieldPacketKey)
 	}
@@ -5033,6 +5070,9 @@ func (m *RecordMutation) Fields() []string {
 	}
 	if m.credited != nil {
 		fields = append(fields, record.FieldCredited)
+	}
+	if m.contender != nil {
+		fields = append(fields, record.FieldContender)
 	}
 	if m.user_id != nil {
 		fields = append(fields, record.FieldUserID)
@@ -5056,6 +5096,8 @@ func (m *RecordMutation) Field(name string) (ent.Value, bool) {
 		return m.GrabbedUs()
 	case record.FieldCredited:
 		return m.Credited()
+	case record.FieldContender:
+		return m.Contender()
 	case record.FieldUserID:
 		return m.UserID()
 	case record.FieldCurrency:
@@ -5077,6 +5119,8 @@ func (m *RecordMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldGrabbedUs(ctx)
 	case record.FieldCredited:
 		return m.OldCredited(ctx)
+	case record.FieldContender:
+		return m.OldContender(ctx)
 	case record.FieldUserID:
 		return m.OldUserID(ctx)
 	case record.FieldCurrency:
@@ -5117,6 +5161,13 @@ func (m *RecordMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetCredited(v)
+		return nil
+	case record.FieldContender:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetContender(v)
 		return nil
 	case record.FieldUserID:
 		v, ok := value.(string)
@@ -5231,6 +5282,9 @@ func (m *RecordMutation) ResetField(name string) error {
 		return nil
 	case record.FieldCredited:
 		m.ResetCredited()
+		return nil
+	case record.FieldContender:
+		m.ResetContender()
 		return nil
 	case record.FieldUserID:
 		m.ResetUserID()

@@ -25,6 +25,8 @@ type Record struct {
 	GrabbedUs int64 `json:"grabbed_us,omitempty"`
 	// Whether it went into a wallet.
 	Credited bool `json:"credited,omitempty"`
+	// Whether it may be the best luck, so that a summary looks at few packets.
+	Contender bool `json:"contender,omitempty"`
 	// UserID holds the value of the "user_id" field.
 	UserID string `json:"user_id,omitempty"`
 	// Currency holds the value of the "currency" field.
@@ -37,7 +39,7 @@ func (*Record) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case record.FieldCredited:
+		case record.FieldCredited, record.FieldContender:
 			values[i] = new(sql.NullBool)
 		case record.FieldID, record.FieldPacketKey, record.FieldAmount, record.FieldGrabbedUs:
 			values[i] = new(sql.NullInt64)
@@ -87,6 +89,12 @@ func (_m *Record) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field credited", values[i])
 			} else if value.Valid {
 				_m.Credited = value.Bool
+			}
+		case record.FieldContender:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field contender", values[i])
+			} else if value.Valid {
+				_m.Contender = value.Bool
 			}
 		case record.FieldUserID:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -147,6 +155,9 @@ func (_m *Record) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("credited=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Credited))
+	builder.WriteString(", ")
+	builder.WriteString("contender=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Contender))
 	builder.WriteString(", ")
 	builder.WriteString("user_id=")
 	builder.WriteString(_m.UserID)

@@ -45,6 +45,12 @@ func (_c *RecordCreate) SetCredited(v bool) *RecordCreate {
 	return _c
 }
 
+// SetContender sets the "contender" field.
+func (_c *RecordCreate) SetContender(v bool) *RecordCreate {
+	_c.mutation.SetContender(v)
+	return _c
+}
+
 // SetUserID sets the "user_id" field.
 func (_c *RecordCreate) SetUserID(v string) *RecordCreate {
 	_c.mutation.SetUserID(v)
@@ -109,6 +115,9 @@ func (_c *RecordCreate) check() error {
 	if _, ok := _c.mutation.Credited(); !ok {
 		return &ValidationError{Name: "credited", err: errors.New(`ent: missing required field "Record.credited"`)}
 	}
+	if _, ok := _c.mutation.Contender(); !ok {
+		return &ValidationError{Name: "contender", err: errors.New(`ent: missing required field "Record.contender"`)}
+	}
 	if _, ok := _c.mutation.UserID(); !ok {
 		return &ValidationError{Name: "user_id", err: errors.New(`ent: missing required field "Record.user_id"`)}
 	}
@@ -163,6 +172,10 @@ func (_c *RecordCreate) createSpec() (*Record, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Credited(); ok {
 		_spec.SetField(record.FieldCredited, field.TypeBool, value)
 		_node.Credited = value
+	}
+	if value, ok := _c.mutation.Contender(); ok {
+		_spec.SetField(record.FieldContender, field.TypeBool, value)
+		_node.Contender = value
 	}
 	if value, ok := _c.mutation.UserID(); ok {
 		_spec.SetField(record.FieldUserID, field.TypeString, value)
@@ -252,6 +265,9 @@ func (u *RecordUpsertOne) UpdateNewValues() *RecordUpsertOne {
 		}
 		if _, exists := u.create.mutation.Credited(); exists {
 			s.SetIgnore(record.FieldCredited)
+		}
+		if _, exists := u.create.mutation.Contender(); exists {
+			s.SetIgnore(record.FieldContender)
 		}
 		if _, exists := u.create.mutation.UserID(); exists {
 			s.SetIgnore(record.FieldUserID)
@@ -482,6 +498,9 @@ func (u *RecordUpsertBulk) UpdateNewValues() *RecordUpsertBulk {
 			}
 			if _, exists := b.mutation.Credited(); exists {
 				s.SetIgnore(record.FieldCredited)
+			}
+			if _, exists := b.mutation.Contender(); exists {
+				s.SetIgnore(record.FieldContender)
 			}
 			if _, exists := b.mutation.UserID(); exists {
 				s.SetIgnore(record.FieldUserID)

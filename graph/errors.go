@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -23,6 +24,9 @@ import (
 const persistedQueryNotFound = "PERSISTED_QUERY_NOT_FOUND"
 
 var errInternal = packet.Errorf(packet.Internal, "the server failed; repeat the same request to learn its outcome")
+
+// gqlparser takes any JSON number for a string, so it would blame 2.5 for being one.
+var plainly = strings.NewReplacer("cannot use string as Int", "must be a whole number in plain digits")
 
 // presenter is the one place where errors are put into words for callers.
 type presenter struct {
@@ -52,7 +56,7 @@ func (p *presenter) present(ctx context.Context, err error) *gqlerror.Error {
 	switch {
 	case inArgument:
 		coded = &packet.Error{Code: packet.BadUserInput, Field: lastName(located.Path)}
-		coded.Message = coded.Field + ": " + located.Message
+		coded.Message = coded.Field + ": " + plainly.Replace(located.Message)
 	case !isCoded && inRequest && isLocated:
 		coded = packet.Errorf(packet.BadUserInput, "%s", located.Message)
 	case !isCoded:

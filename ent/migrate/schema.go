@@ -133,9 +133,9 @@ var (
 				Columns: []*schema.Column{PacketsColumns[19], PacketsColumns[0]},
 			},
 			{
-				Name:    "packet_sender_id_created_us_id",
+				Name:    "packet_of_sender",
 				Unique:  false,
-				Columns: []*schema.Column{PacketsColumns[2], PacketsColumns[19], PacketsColumns[0]},
+				Columns: []*schema.Column{PacketsColumns[2], PacketsColumns[19], PacketsColumns[0], PacketsColumns[6], PacketsColumns[15], PacketsColumns[26]},
 			},
 			{
 				Name:    "packet_group_id_created_us_id",
@@ -172,6 +172,7 @@ var (
 		{Name: "amount", Type: field.TypeInt64},
 		{Name: "grabbed_us", Type: field.TypeInt64},
 		{Name: "credited", Type: field.TypeBool},
+		{Name: "contender", Type: field.TypeBool},
 		{Name: "user_id", Type: field.TypeString, Collation: "C", SchemaType: map[string]string{"postgres": "text"}},
 		{Name: "currency", Type: field.TypeString, Collation: "C", SchemaType: map[string]string{"postgres": "text"}},
 	}
@@ -184,12 +185,12 @@ var (
 			{
 				Name:    "record_packet_key_user_id",
 				Unique:  true,
-				Columns: []*schema.Column{RecordsColumns[1], RecordsColumns[5]},
+				Columns: []*schema.Column{RecordsColumns[1], RecordsColumns[6]},
 			},
 			{
-				Name:    "record_user_id_grabbed_us_id",
+				Name:    "record_of_user",
 				Unique:  false,
-				Columns: []*schema.Column{RecordsColumns[5], RecordsColumns[3], RecordsColumns[0]},
+				Columns: []*schema.Column{RecordsColumns[6], RecordsColumns[3], RecordsColumns[0], RecordsColumns[7], RecordsColumns[2], RecordsColumns[5]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "amount > 0",
 				},

@@ -19,6 +19,8 @@ const (
 	FieldGrabbedUs = "grabbed_us"
 	// FieldCredited holds the string denoting the credited field in the database.
 	FieldCredited = "credited"
+	// FieldContender holds the string denoting the contender field in the database.
+	FieldContender = "contender"
 	// FieldUserID holds the string denoting the user_id field in the database.
 	FieldUserID = "user_id"
 	// FieldCurrency holds the string denoting the currency field in the database.
@@ -34,6 +36,7 @@ var Columns = []string{
 	FieldAmount,
 	FieldGrabbedUs,
 	FieldCredited,
+	FieldContender,
 	FieldUserID,
 	FieldCurrency,
 }
@@ -74,6 +77,11 @@ func ByGrabbedUs(opts ...sql.OrderTermOption) OrderOption {
 // ByCredited orders the results by the credited field.
 func ByCredited(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCredited, opts...).ToFunc()
+}
+
+// ByContender orders the results by the contender field.
+func ByContender(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldContender, opts...).ToFunc()
 }
 
 // ByUserID orders the results by the user_id field.

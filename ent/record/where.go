@@ -73,6 +73,11 @@ func Credited(v bool) predicate.Record {
 	return predicate.Record(sql.FieldEQ(FieldCredited, v))
 }
 
+// Contender applies equality check predicate on the "contender" field. It's identical to ContenderEQ.
+func Contender(v bool) predicate.Record {
+	return predicate.Record(sql.FieldEQ(FieldContender, v))
+}
+
 // UserID applies equality check predicate on the "user_id" field. It's identical to UserIDEQ.
 func UserID(v string) predicate.Record {
 	return predicate.Record(sql.FieldEQ(FieldUserID, v))
@@ -211,6 +216,16 @@ func CreditedEQ(v bool) predicate.Record {
 // CreditedNEQ applies the NEQ predicate on the "credited" field.
 func CreditedNEQ(v bool) predicate.Record {
 	return predicate.Record(sql.FieldNEQ(FieldCredited, v))
+}
+
+// ContenderEQ applies the EQ predicate on the "contender" field.
+func ContenderEQ(v bool) predicate.Record {
+	return predicate.Record(sql.FieldEQ(FieldContender, v))
+}
+
+// ContenderNEQ applies the NEQ predicate on the "contender" field.
+func ContenderNEQ(v bool) predicate.Record {
+	return predicate.Record(sql.FieldNEQ(FieldContender, v))
 }
 
 // UserIDEQ applies the EQ predicate on the "user_id" field.

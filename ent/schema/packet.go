@@ -56,7 +56,8 @@ func (Packet) Indexes() []ent.Index {
 		index.Fields("public_id").Unique(),
 		index.Fields("sender_id", "idempotency_key").Unique(),
 		index.Fields("created_us", "id"),
-		index.Fields("sender_id", "created_us", "id"),
+		index.Fields("sender_id", "created_us", "id", "currency", "total_amount", "refunded_amount").
+			StorageKey("packet_of_sender"), // with all that a summary reads
 		index.Fields("group_id", "created_us", "id").Annotations(entsql.IndexWhere("group_id IS NOT NULL")),
 		index.Fields("state", "created_us", "id"),
 		index.Fields("currency", "created_us", "id"),

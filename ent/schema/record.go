@@ -20,17 +20,19 @@ func (Record) Fields() []ent.Field {
 		field.Int64("amount").Immutable(),
 		field.Int64("grabbed_us").Immutable(),
 		field.Bool("credited").Immutable().Comment("Whether it went into a wallet."),
+		field.Bool("contender").Immutable().Comment("Whether it may be the best luck, so that a summary looks at few packets."),
 		label("user_id"),
 		label("currency"),
 	}
 }
 
-// Indexes keeps a user to one share, and lists a user's shares. The second's
-// condition holds for every row. Only listings state it, so Postgres cannot choose
-// that index to find one share, and read all of a user's for it.
+// Indexes keeps a user to one share, and lists and sums a user's shares: the second
+// holds all that a summary reads. Its condition is true of every row. Only listings
+// state it, so Postgres cannot choose it to find one share, and read all of a user's.
 func (Record) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("packet_key", "user_id").Unique(),
-		index.Fields("user_id", "grabbed_us", "id").Annotations(entsql.IndexWhere("amount > 0")),
+		index.Fields("user_id", "grabbed_us", "id", "currency", "amount", "contender").
+			StorageKey("record_of_user").Annotations(entsql.IndexWhere("amount > 0")),
 	}
 }

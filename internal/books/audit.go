@@ -100,6 +100,8 @@ func recordFlaw(row *ent.Record, record *packet.Record, nextSeat int, dealer *pa
 		return fmt.Sprintf("seat %d holds %d, but the seed gives %d", record.Seat, record.Amount, dealer.Share(record.Seat))
 	case row.PacketKey != p.Key || row.Currency != p.Currency || row.Credited != (p.Funding == packet.FromWallet):
 		return fmt.Sprintf("seat %d has another packet, currency or funding", record.Seat)
+	case p.HasBestLuck() && record.Seat == p.BestSeat && !row.Contender:
+		return fmt.Sprintf("seat %d is its best luck, but is not marked as a contender", record.Seat)
 	default:
 		return ""
 	}

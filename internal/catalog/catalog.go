@@ -111,6 +111,18 @@ func (c *Catalog) Known(ctx context.Context, ids ...packet.ID) ([]*packet.Packet
 	})
 }
 
+// Current finds a packet as it is now, or nil.
+func (c *Catalog) Current(ctx context.Context, id packet.ID) (*packet.Packet, error) {
+	switch p := c.Peek(id); {
+	case p == nil:
+		return c.packets.Do(ctx, id)
+	case p.Closed():
+		return p, nil
+	default:
+		return c.progress.Do(ctx, p)
+	}
+}
+
 // Refresh brings packets up to date: nothing committed before the call is missed. Nil stays nil.
 func (c *Catalog) Refresh(ctx context.Context, packets ...*packet.Packet) ([]*packet.Packet, error) {
 	return fill(ctx, c.progress, packets, func(p *packet.Packet) (*packet.Packet, bool) {

@@ -36,8 +36,7 @@ func (l *Ledger) numberEvents(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		runs, err := tx.Ent().Event.Query().Where(event.Position(0)).Order(event.ByPosition(), event.ByID()).
-			Limit(numberedAtOnce).Select(event.FieldRunLength).All(ctx)
+		runs, err := store.UnnumberedEvents(tx.Ent()).Limit(numberedAtOnce).Select(event.FieldRunLength).All(ctx)
 		if err != nil {
 			return err
 		}

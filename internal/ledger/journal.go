@@ -13,10 +13,16 @@ import (
 type journal struct {
 	now     time.Time
 	packets []*packet.Packet
-	records []*packet.Record
+	records []share
 	entries []*ent.Entry
 	events  []*ent.Event
 	credits credits
+}
+
+// share is a record, and whether it may turn out to be the best luck.
+type share struct {
+	*packet.Record
+	contender bool
 }
 
 func (j *journal) event(p *packet.Packet, kind packet.EventKind) *ent.Event {
@@ -45,8 +51,8 @@ func (j *journal) sent(p *packet.Packet) {
 }
 
 // grabbed notes a share.
-func (j *journal) grabbed(record *packet.Record) {
-	j.records = append(j.records, record)
+func (j *journal) grabbed(record *packet.Record, contender bool) {
+	j.records = append(j.records, share{record, contender})
 	if record.Packet.Funding == packet.FromWallet {
 		j.credit(record.Packet, record.UserID, record.Amount)
 	}
@@ -86,14 +92,15 @@ func (j *journal) write(ctx context.Context, tx store.Session, more ...store.Bou
 }
 
 var insertRecords = store.NewStatement(`
-	INSERT INTO records (id, packet_key, user_id, currency, amount, credited, grabbed_us) SELECT * FROM {rows}`,
-	store.Int("id", func(r *packet.Record) int64 { return store.RecordKey(r.Packet.Key, r.Seat) }),
-	store.Int("packet_key", func(r *packet.Record) int64 { return r.Packet.Key }),
-	store.Text("user_id", func(r *packet.Record) string { return r.UserID }),
-	store.Text("currency", func(r *packet.Record) string { return r.Packet.Currency }),
-	store.Int("amount", func(r *packet.Record) int64 { return r.Amount }),
-	store.Bool("credited", func(r *packet.Record) bool { return r.Packet.Funding == packet.FromWallet }),
-	store.Int("grabbed_us", func(r *packet.Record) int64 { return r.GrabbedAt.UnixMicro() }))
+	INSERT INTO records (id, packet_key, user_id, currency, amount, credited, contender, grabbed_us) SELECT * FROM {rows}`,
+	store.Int("id", func(r share) int64 { return store.RecordKey(r.Packet.Key, r.Seat) }),
+	store.Int("packet_key", func(r share) int64 { return r.Packet.Key }),
+	store.Text("user_id", func(r share) string { return r.UserID }),
+	store.Text("currency", func(r share) string { return r.Packet.Currency }),
+	store.Int("amount", func(r share) int64 { return r.Amount }),
+	store.Bool("credited", func(r share) bool { return r.Packet.Funding == packet.FromWallet }),
+	store.Bool("contender", func(r share) bool { return r.contender }),
+	store.Int("grabbed_us", func(r share) int64 { return r.GrabbedAt.UnixMicro() }))
 
 var updatePackets = store.NewStatement(`
 	UPDATE packets SET version = r.version, state = r.state, grabbed_count = r.grabbed_count,

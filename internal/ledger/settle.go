@@ -54,7 +54,7 @@ func settle(ctx context.Context, tx store.Session, claims []Claim, locking store
 		return Settlement{}, err
 	}
 
-	writes := &journal{now: now, records: make([]*packet.Record, 0, len(claims))}
+	writes := &journal{now: now, records: make([]share, 0, len(claims))}
 	held := make(map[store.Seeker]*packet.Record, len(claims))
 	tables := make(map[int64]*table, len(locked))
 	for key, p := range locked {
@@ -143,6 +143,6 @@ func (t *table) decide(claim Claim) (result packet.GrabResult, err error) {
 	}
 	result.Status, result.Record = packet.Grabbed, p.Seat(claim.UserID, t.dealer.Share(p.GrabbedCount), now)
 	t.held[seeker] = result.Record
-	t.journal.grabbed(result.Record)
+	t.journal.grabbed(result.Record, p.Kind == packet.Lucky && t.dealer.MayBeLargest(result.Record.Seat))
 	return result, nil
 }

@@ -51,7 +51,7 @@ func TestTheClockMovesAPacketThroughItsStates(t *testing.T) {
 
 	p.Advance(p.ExpiresAt)
 	p.Cancel(p.ExpiresAt)
-	assert.Equal(t, TooLateExpired, p.Obstacle(p.ExpiresAt))
+	assert.Equal(t, GrabStatus("EXPIRED"), p.Obstacle(p.ExpiresAt))
 	assert.Equal(t, int64(7), p.RefundedAmount)
 	assert.Zero(t, p.RemainingAmount())
 	assert.NotNil(t, p.Fairness().Seed)

@@ -14,17 +14,14 @@ type Record struct {
 // GrabStatus is the answer to a grab.
 type GrabStatus string
 
-// The answers to a grab, in their order of precedence. A closed packet's answer
-// is the name of its state.
+// The answers to a grab, in their order of precedence. After AlreadyGrabbed comes
+// that of a closed packet, which is the name of its state.
 const (
-	Grabbed          GrabStatus = "GRABBED"
-	AlreadyGrabbed   GrabStatus = "ALREADY_GRABBED"
-	TooLateSoldOut   GrabStatus = GrabStatus(SoldOut)
-	TooLateExpired   GrabStatus = GrabStatus(Expired)
-	TooLateCancelled GrabStatus = GrabStatus(Cancelled)
-	NotOpenYet       GrabStatus = "NOT_OPEN_YET"
-	NotARecipient    GrabStatus = "NOT_A_RECIPIENT"
-	WrongPassphrase  GrabStatus = "WRONG_PASSPHRASE"
+	Grabbed         GrabStatus = "GRABBED"
+	AlreadyGrabbed  GrabStatus = "ALREADY_GRABBED"
+	NotOpenYet      GrabStatus = "NOT_OPEN_YET"
+	NotARecipient   GrabStatus = "NOT_A_RECIPIENT"
+	WrongPassphrase GrabStatus = "WRONG_PASSPHRASE"
 )
 
 // GrabResult is a grab's answer, with the packet as of that answer or later.

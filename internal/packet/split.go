@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+	"slices"
 )
 
 // CurrentAlgorithm splits new packets. Stored seeds depend on every step of it:
@@ -36,6 +37,7 @@ type Dealer struct {
 	rotation int64   // blocks differ a little in size and total: this evens the odds
 	start    int64   // of the block at hand
 	shares   []int64 // of the block at hand
+	largest  int64   // of the block at hand
 }
 
 // Dealer starts dealing the split.
@@ -88,6 +90,9 @@ func (d *Dealer) Share(seat int) int64 {
 	return d.shares[index-d.start]
 }
 
+// MayBeLargest is true of the seat with the largest share, and of few others.
+func (d *Dealer) MayBeLargest(seat int) bool { return d.Share(seat) == d.largest }
+
 // dealBlock draws each share around the mean of what is left, then shuffles,
 // since the later draws are spread more widely than the earlier.
 func (d *Dealer) dealBlock(block int64) {
@@ -114,7 +119,7 @@ func (d *Dealer) dealBlock(block int64) {
 		j := random.below(i + 1)
 		shares[i], shares[j] = shares[j], shares[i]
 	}
-	d.start, d.shares = start, shares
+	d.start, d.shares, d.largest = start, shares, slices.Max(shares)
 }
 
 // stream is random 64-bit big-endian words: the AES-256-CTR key stream whose

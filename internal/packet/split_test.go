@@ -34,6 +34,9 @@ func requireSound(t *testing.T, split Split) []int64 {
 		sum += share
 	}
 	require.Equal(t, split.TotalAmount, sum, "%+v", split)
+	dealer, err := split.Dealer()
+	require.NoError(t, err)
+	require.True(t, dealer.MayBeLargest(slices.Index(shares, slices.Max(shares))), "%+v", split)
 	require.GreaterOrEqual(t, slices.Min(shares), split.MinAmount, "%+v", split)
 	require.LessOrEqual(t, slices.Max(shares), split.MaxAmount, "%+v", split)
 	return shares

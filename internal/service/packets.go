@@ -50,15 +50,14 @@ func (s *Service) Packet(ctx context.Context, text string) (*packet.Packet, erro
 	if err != nil {
 		return nil, err
 	}
-	id, _ := packet.ParseID(text)
-	found, err := s.Catalog.Known(ctx, id)
-	if err == nil {
-		found, err = s.Catalog.Refresh(ctx, found...)
+	id, valid := packet.ParseID(text)
+	if !valid {
+		return nil, nil
 	}
-	if err != nil || found[0] == nil {
+	p, err := s.Catalog.Current(ctx, id)
+	if p == nil {
 		return nil, err
 	}
-	p := found[0]
 	if !caller.Sees(p.Terms) {
 		if share, err := s.shareOf(ctx, p, caller.Subject); share == nil {
 			return nil, err

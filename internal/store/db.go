@@ -65,13 +65,7 @@ func (db *DB) Close() error {
 }
 
 // Now reads the database's clock, which is the one that all servers go by.
-func (db *DB) Now(ctx context.Context) (time.Time, error) {
-	return await(ctx, func(ctx context.Context) (time.Time, error) {
-		var micros int64
-		err := db.queries.QueryRowContext(ctx, db.rewrite.Replace("SELECT now_us()")).Scan(&micros)
-		return time.UnixMicro(micros), err
-	})
-}
+func (db *DB) Now(ctx context.Context) (time.Time, error) { return await(ctx, db.Reader().Now) }
 
 // await runs a caller's read and gives up on it in time. lib/pq cannot be
 // interrupted while it waits on a silent peer, so the read has its own goroutine.

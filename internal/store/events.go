@@ -26,7 +26,7 @@ func (db *DB) Events(ctx context.Context, window packet.Window) (*packet.Page[pa
 		}
 		if len(rows) == 0 && after != 0 {
 			// A cursor from before a restore would otherwise skip events in silence.
-			if known, err := db.client.Event.Query().Where(event.PositionGTE(after)).Exist(ctx); err != nil {
+			if known, err := db.client.Event.Query().Where(event.PositionGTE(after)).Order(event.ByPosition()).Exist(ctx); err != nil {
 				return nil, err
 			} else if !known {
 				return nil, packet.ErrBadCursor
@@ -83,8 +83,15 @@ func (db *DB) expand(ctx context.Context, runs []*ent.Event) (edges []packet.Edg
 	return edges, nil
 }
 
-// HasUnnumberedEvents reports whether committed events wait for a place in the feed.
+// UnnumberedEvents selects the events that wait for a place in the feed, oldest
+// first. Asked for `position = 0` after a backlog, when its statistics say that most
+// rows match, Postgres would read the whole table in place of the index.
+func UnnumberedEvents(client *ent.Client) *ent.EventQuery {
+	return client.Event.Query().Where(event.PositionLT(1)).Order(event.ByPosition(), event.ByID())
+}
+
+// HasUnnumberedEvents reports whether any committed event is not in the feed yet.
 func (db *DB) HasUnnumberedEvents(ctx context.Context) (bool, error) {
-	waiting, err := db.client.Event.Query().Where(event.Position(0)).Order(event.ByPosition()).Exist(ctx)
+	waiting, err := UnnumberedEvents(db.client).Exist(ctx)
 	return waiting, classify(err)
 }

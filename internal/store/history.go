@@ -32,8 +32,10 @@ func (db *DB) recordsOfUser(userID string, currency *string, period *packet.Peri
 		record.UserID(userID), equalIfSet(record.FieldCurrency, currency), within(record.FieldGrabbedUs, period))
 }
 
-var countBestLuck = fmt.Sprintf(`count((SELECT 1 FROM packets WHERE packets.id = records.packet_key
-	AND packets.id * %d + best_seat = records.id AND kind || state = '%s%s'))`, 1<<seatBits, packet.Lucky, packet.SoldOut)
+// The joined text keeps Postgres from the index on state.
+var countBestLuck = fmt.Sprintf(`count(CASE WHEN contender THEN (SELECT 1 FROM packets
+	WHERE packets.id = records.id / %[1]d AND best_seat = records.id %% %[1]d AND kind || state = '%[2]s%[3]s') END)`,
+	1<<seatBits, packet.Lucky, packet.SoldOut)
 
 // Summary totals the packets that a user sent, and the shares that they grabbed, in a period.
 func (db *DB) Summary(ctx context.Context, account packet.Account, period *packet.Period) (*packet.Summary, error) {

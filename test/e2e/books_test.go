@@ -28,7 +28,7 @@ func TestAuditNamesEachKindOfCorruption(t *testing.T) {
 			{"records", `DELETE FROM records` + seat1, thePacket, "seat 1 has no record"},
 			{"records", `UPDATE records SET credited = false` + seat1, thePacket, "another packet, currency or funding"},
 			{"records", `UPDATE records SET user_id = 'thief'` + seat1, "wallet CNY of thief", "its balance is 0"},
-			{"records", `INSERT INTO records SELECT id + 9 * 1048576, packet_key + 9, amount, grabbed_us, false, user_id, currency FROM records` + seat1, "packet with key", "does not exist"},
+			{"records", `INSERT INTO records SELECT id + 9 * 1048576, packet_key + 9, amount, grabbed_us, false, false, user_id, currency FROM records` + seat1, "packet with key", "does not exist"},
 			{"packets", `UPDATE packets SET grabbed_count = 4`, thePacket, "in 4 shares"},
 			{"packets", `UPDATE packets SET refunded_amount = refunded_amount - 1`, thePacket, "with a refund of"},
 			{"packets", `UPDATE packets SET state = 'OPEN'`, thePacket, "where 0 is due"},
@@ -50,6 +50,11 @@ func TestAuditNamesEachKindOfCorruption(t *testing.T) {
 
 		s.tamper(`DROP INDEX record_packet_key_user_id; UPDATE records SET user_id = 'user-0'` + seat1)
 		assert.Contains(t, s.run("audit").stdout, thePacket+": one user has 2 shares")
+
+		soldOut := s.send(api.SendInput{TotalAmount: 100, Count: 2})
+		s.grabAll(crowd(soldOut.ID, 0, 2))
+		s.tamper(`UPDATE records SET contender = false`)
+		assert.Regexp(t, soldOut.ID+": seat [01] is its best luck, but", s.run("audit").stdout)
 	})
 }
 

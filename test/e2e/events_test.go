@@ -200,3 +200,25 @@ func TestOneServerAtATimeSendsWebhooks(t *testing.T) {
 		servers = servers[1:]
 	}
 }
+
+func TestABacklogIsNumberedWithoutRereadingTheFeed(t *testing.T) {
+	const backlog = 20_000
+	s := cluster(t, 1)[0]
+	s.send(api.SendInput{TotalAmount: 100, Count: 5})
+	s.tamper(fmt.Sprintf(`INSERT INTO events (packet_key, kind, first_seat, run_length, occurred_us)
+		SELECT packet_key, kind, first_seat, run_length, occurred_us FROM events, generate_series(2, %d); ANALYZE events`, backlog))
+	for range 40 {
+		requireAnswer(t, `{"events":{"nodes":[{"kind":"PACKET_SENT"}]}}`, s.Client, `{ events(first: 1) { nodes { kind } } }`)
+	}
+
+	s.app.Close() // a connection reports its statistics when it ends
+	var numbered, read, connections int
+	database := s.database()
+	eventually(t, "Postgres has counted", func() bool {
+		err := database.QueryRowContext(s.ctx, `SELECT n_tup_upd, seq_tup_read + idx_tup_fetch,
+			(SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'hongbao')
+			FROM pg_stat_user_tables WHERE relname = 'events'`).Scan(&numbered, &read, &connections)
+		return err == nil && numbered == backlog && connections == 0
+	})
+	assert.Less(t, read, 4*backlog)
+}

@@ -33,7 +33,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{`"totalAmount": -5`, "totalAmount", "digits alone"},
 		{`"totalAmount": 1000000000001`, "totalAmount", "at most 1000000000000"},
 		{`"totalAmount": 10, "count": 15`, "totalAmount", "at least 15"},
-		{`"count": 2.5`, "count", ""},
+		{`"count": 2.5`, "count", "whole number"},
 		{`"count": null`, "count", "cannot be null"},
 		{`"recipientIds": []`, "recipientIds", "from 1 to 1000"},
 		{`"recipientIds": [""]`, "recipientIds", "empty"},

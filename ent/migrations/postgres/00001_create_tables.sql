@@ -72,7 +72,7 @@ CREATE TABLE packets (
 CREATE UNIQUE INDEX packet_public_id ON packets (public_id);
 CREATE UNIQUE INDEX packet_sender_id_idempotency_key ON packets (sender_id, idempotency_key);
 CREATE INDEX packet_created_us_id ON packets (created_us, id);
-CREATE INDEX packet_sender_id_created_us_id ON packets (sender_id, created_us, id);
+CREATE INDEX packet_of_sender ON packets (sender_id, created_us, id, currency, total_amount, refunded_amount);
 CREATE INDEX packet_group_id_created_us_id ON packets (group_id, created_us, id) WHERE group_id IS NOT NULL;
 CREATE INDEX packet_state_created_us_id ON packets (state, created_us, id);
 CREATE INDEX packet_currency_created_us_id ON packets (currency, created_us, id);
@@ -84,12 +84,13 @@ CREATE TABLE records (
   amount bigint NOT NULL,
   grabbed_us bigint NOT NULL,
   credited boolean NOT NULL,
+  contender boolean NOT NULL,
   user_id text NOT NULL COLLATE "C",
   currency text NOT NULL COLLATE "C",
   PRIMARY KEY (id)
 );
 CREATE UNIQUE INDEX record_packet_key_user_id ON records (packet_key, user_id);
-CREATE INDEX record_user_id_grabbed_us_id ON records (user_id, grabbed_us, id) WHERE amount > 0;
+CREATE INDEX record_of_user ON records (user_id, grabbed_us, id, currency, amount, contender) WHERE amount > 0;
 
 CREATE TABLE wallets (
   id text NOT NULL COLLATE "C",
