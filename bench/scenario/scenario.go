@@ -32,6 +32,7 @@ type Scenario struct {
 	OwnServer bool
 	Designs   []string
 	topology  stage.Topology
+	hooked    bool // its servers deliver webhooks
 	run       func(*trial, context.Context) error
 }
 
@@ -56,6 +57,8 @@ var All = []Scenario{
 	{Name: "send-large", Title: "sendPacket of 1,000,000 shares against 10", Designs: hongbaoAlone, run: (*trial).sendLarge},
 	{Name: "read", Title: "packet with myRecord, during a rush", Designs: withEmpty, run: (*trial).read},
 	{Name: "watchers", Title: "Hot, under WebSocket watchers", Designs: hongbaoAlone, run: (*trial).watchers},
+	{Name: "webhooks", Title: "Hot, with every event delivered", Designs: hongbaoAlone, OwnServer: true, hooked: true, run: (*trial).webhooks},
+	{Name: "expiry", Title: "10,000 packets expire at once", Designs: hongbaoAlone, OwnServer: true, run: (*trial).expiry},
 	{Name: "untuned", Title: "Hot: long random ids, a group, bounds and a wide selection", Designs: hongbaoAlone, run: (*trial).untuned},
 	{Name: "scale", Title: "Reads with 2,000,000 records against 20,000", Slow: true, Designs: hongbaoAlone, OwnServer: true, run: (*trial).scale},
 	{Name: "survey", Title: "Every field and command, small and large", Slow: true, Designs: hongbaoAlone, OwnServer: true, run: (*trial).survey},
@@ -75,7 +78,14 @@ type Runner struct {
 
 // Run deploys the design afresh, runs the scenario on it and checks the money.
 func (r *Runner) Run(ctx context.Context, scenario Scenario, design stage.Design) (err error) {
-	deployment, err := r.Stage.Deploy(design, scenario.topology)
+	var hooks *receiver
+	var env []string
+	if scenario.hooked {
+		hooks = startReceiver()
+		defer hooks.Close()
+		env = hooks.env()
+	}
+	deployment, err := r.Stage.Deploy(design, scenario.topology, env...)
 	if err != nil {
 		return err
 	}
@@ -85,7 +95,7 @@ func (r *Runner) Run(ctx context.Context, scenario Scenario, design stage.Design
 		r.crowd = newCrowd(testenv.Secret)
 	}
 	t := &trial{
-		Settings: r.Settings, Deployment: deployment, scenario: scenario.Name, results: &r.Results,
+		Settings: r.Settings, Deployment: deployment, scenario: scenario.Name, results: &r.Results, receiver: hooks,
 		crowd: r.crowd, senders: newSenders(deployment.Signer), serviceToken: deployment.Signer.ServiceToken(),
 	}
 	if deployment.StartedElsewhere() {

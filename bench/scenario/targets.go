@@ -51,6 +51,7 @@ func Targets() []report.Target {
 	atMost("watchers: all see the final state, ms", 1000, ours("watchers", watcherLag), absolute)
 	atLeast("watchers: rate ÷ hot", 0.6, rate("watchers"), rate("hot"))
 	atMost("watchers: KB each", 64, ours("watchers", watcherMemory), absolute)
+	atMost("expiry: last refund, ms", 2000, ours("expiry", refundLag), absolute)
 	atMost("scale: worst growth of a page, summary or bestLuck", 2, ours("scale", worstGrowth), absolute)
 	for _, command := range []string{audit, exportWinners, exportStatement} {
 		atMost("survey: "+command+", s", commandSeconds, ours("survey", surveyMetric(command, largeSize, "s")), absolute)

@@ -31,6 +31,7 @@ type trial struct {
 	crowd        *crowd
 	senders      *senders
 	serviceToken string
+	receiver     *receiver // nil without webhooks
 }
 
 // operation returns the start of a request's body, up to the value of "variables".

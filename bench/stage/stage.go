@@ -69,21 +69,21 @@ type Deployment struct {
 }
 
 // Deploy starts a design, or points at the running Hongbao that the settings name.
-func (s *Stage) Deploy(design Design, topology Topology) (*Deployment, error) {
+func (s *Stage) Deploy(design Design, topology Topology, env ...string) (*Deployment, error) {
 	d := &Deployment{Design: design, Signer: testenv.Secret}
 	if design.Name == Hongbao && s.settings.URL != "" {
 		addr, err := loopbackAddr(s.settings.URL)
 		d.Addrs, d.Signer = []string{addr}, testenv.Signer(s.settings.Secret)
 		return d, err
 	}
-	if err := s.start(d, topology); err != nil {
+	if err := s.start(d, topology, env); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
-func (s *Stage) start(d *Deployment, topology Topology) (err error) {
-	env := []string{"HONGBAO_JWT_SECRET=" + testenv.Secret}
+func (s *Stage) start(d *Deployment, topology Topology, env []string) (err error) {
+	env = append(env, "HONGBAO_JWT_SECRET="+testenv.Secret)
 	if d.Design.Name == Hongbao {
 		env = append(env, s.settings.Env...)
 		d.binary, err = s.buildOnce(&s.settings.Binary, "hongbao")
