@@ -1,6 +1,7 @@
 package live
 
 import (
+	"container/list"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -9,17 +10,17 @@ import (
 	"hongbao/internal/packet"
 )
 
-// After telling a packet's watchers, the topic pauses for a time that grows with
-// their number, so that a large audience does not starve the grabs that it watches.
-// It breaks a pause to tell the closing, and once to tell where a rush has stopped.
+// A packet's watchers are told a few at a time, so that a large audience does not
+// hold up the grabs that it watches. All are told at once of the closing, and of
+// the state in which a rush has stopped.
 const (
-	leastPause      = 25 * time.Millisecond
-	pausePerWatcher = 500 * time.Microsecond
+	step            = 25 * time.Millisecond
+	watchersPerStep = 50
+	timePerWatcher  = step / watchersPerStep
 	lull            = 100 * time.Millisecond // without a change, for a rush to count as stopped
 )
 
-// topic is the watchers of one packet. Each holds one slot, not a queue: a newer
-// state replaces one that it has not read.
+// topic is the watchers of one packet.
 type topic struct {
 	latest   atomic.Pointer[packet.Packet]
 	wake     chan struct{}
@@ -27,7 +28,20 @@ type topic struct {
 	users    int // under the hub's lock
 
 	mu       sync.Mutex
-	watchers map[chan *packet.Packet]int // to the version that it was last given
+	watchers list.List // of *watcher, the furthest behind first
+}
+
+// watcher holds one slot, not a queue: a newer state replaces one that it has not read.
+type watcher struct {
+	slot    chan *packet.Packet
+	version int // last given
+}
+
+func startTopic(p *packet.Packet) *topic {
+	t := &topic{wake: make(chan struct{}, 1), deserted: make(chan struct{})}
+	t.latest.Store(p)
+	go t.run()
+	return t
 }
 
 // Watch streams a packet's states, from this one or a later, until it closes or the context ends.
@@ -35,26 +49,18 @@ func (h *Hub) Watch(ctx context.Context, p *packet.Packet) <-chan *packet.Packet
 	h.mu.Lock()
 	t := h.topics[p.ID]
 	if t == nil {
-		t = &topic{wake: make(chan struct{}, 1), deserted: make(chan struct{}), watchers: map[chan *packet.Packet]int{}}
-		t.latest.Store(p)
+		t = startTopic(p)
 		h.topics[p.ID] = t
-		go t.run()
 	}
 	t.users++
 	h.mu.Unlock()
 	h.update(p) // what was announced before the topic existed is in the catalog
 
-	slot := make(chan *packet.Packet, 1)
-	t.mu.Lock()
-	t.give(slot, t.latest.Load())
-	t.mu.Unlock()
-
+	slot, leave := t.join()
 	h.metrics.Watchers.Inc()
 	context.AfterFunc(ctx, func() {
 		h.metrics.Watchers.Dec()
-		t.mu.Lock()
-		delete(t.watchers, slot)
-		t.mu.Unlock()
+		leave()
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		if t.users--; t.users == 0 {
@@ -63,6 +69,20 @@ func (h *Hub) Watch(ctx context.Context, p *packet.Packet) <-chan *packet.Packet
 		}
 	})
 	return slot
+}
+
+// join adds a watcher, whose slot holds the latest state.
+func (t *topic) join() (slot <-chan *packet.Packet, leave func()) {
+	w := &watcher{slot: make(chan *packet.Packet, 1)}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	place := t.watchers.PushBack(w)
+	t.give(place, t.latest.Load())
+	return w.slot, func() {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.watchers.Remove(place)
+	}
 }
 
 // offer notes a state, if it is newer. It does not wait for the watchers to be told.
@@ -79,52 +99,69 @@ func (t *topic) offer(p *packet.Packet) {
 
 // run tells the watchers of changes, at a bounded pace, until none is left.
 func (t *topic) run() {
-	var pause time.Duration
-	var pausedUntil time.Time
-	due := time.NewTimer(0)
-	defer due.Stop()
+	var version int
+	var changedAt time.Time
+	// owedUntil is when the steps would have told those who were told at once. It
+	// keeps a rush that stops and starts from having everyone told at every stop.
+	var owedUntil time.Time
 	for {
+		p, now := t.latest.Load(), time.Now()
+		if p.Version != version {
+			version, changedAt = p.Version, now
+		}
+		most, audience := watchersPerStep, t.audience()
+		stopped := now.Sub(changedAt) >= lull && owedUntil.Sub(now) < time.Duration(audience)*timePerWatcher
+		if stopped || p.Closed() {
+			most = max(most, audience)
+		}
+		told := t.tell(most)
+		if told > watchersPerStep {
+			owedUntil = now.Add(max(0, owedUntil.Sub(now)) + time.Duration(told)*timePerWatcher)
+		}
+		if told > 0 {
+			time.Sleep(step)
+			continue
+		}
 		select {
 		case <-t.deserted:
 			return
 		case <-t.wake:
-			if left := time.Until(pausedUntil); left > 0 && !t.latest.Load().Closed() {
-				// A pause that was broken is added to the next, and more than one is never owed.
-				due.Reset(max(min(left, lull), left-pause))
-				continue
-			}
-		case <-due.C:
-		}
-		if told := t.tell(); told > 0 {
-			pause = max(leastPause, time.Duration(told)*pausePerWatcher)
-			pausedUntil = time.Now().Add(max(0, time.Until(pausedUntil)) + pause)
 		}
 	}
 }
 
-func (t *topic) tell() (told int) {
+func (t *topic) audience() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.watchers.Len()
+}
+
+// tell gives the latest state to those who are furthest behind.
+func (t *topic) tell(most int) (told int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	p := t.latest.Load()
-	for slot, version := range t.watchers {
-		if version < p.Version {
-			t.give(slot, p)
-			told++
+	for ; told < most; told++ {
+		place := t.watchers.Front()
+		if place == nil || place.Value.(*watcher).version >= p.Version {
+			break
 		}
+		t.give(place, p)
 	}
 	return told
 }
 
-func (t *topic) give(slot chan *packet.Packet, p *packet.Packet) {
+func (t *topic) give(place *list.Element, p *packet.Packet) {
+	w := place.Value.(*watcher)
 	select {
-	case <-slot:
+	case <-w.slot:
 	default:
 	}
-	slot <- p
-	if p.Closed() {
-		close(slot)
-		delete(t.watchers, slot)
+	w.slot <- p
+	if w.version = p.Version; p.Closed() {
+		close(w.slot)
+		t.watchers.Remove(place)
 	} else {
-		t.watchers[slot] = p.Version
+		t.watchers.MoveToBack(place)
 	}
 }
