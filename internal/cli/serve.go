@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -16,9 +17,13 @@ import (
 	"hongbao/internal/packet"
 )
 
-// ballastBytes is counted as heap but never touched, so it takes no memory. The
-// server's own heap is small, and Go would collect it many times a second.
-const ballastBytes = 96 << 20
+// The heap may grow by half of what is in use, plus half of the ballast. That is
+// counted as heap but never touched, so it takes no memory. Without it a small
+// heap would be collected many times a second.
+const (
+	heapGrowthPercent = 50
+	ballastBytes      = 224 << 20
+)
 
 type serveCommand struct {
 	app.Settings
@@ -28,6 +33,7 @@ type serveCommand struct {
 
 func (c *serveCommand) Run(ctx context.Context, out console) error {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(heapGrowthPercent)
 		defer runtime.KeepAlive(make([]byte, ballastBytes))
 	}
 	options := &slog.HandlerOptions{Level: c.LogLevel}
