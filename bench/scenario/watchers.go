@@ -77,7 +77,7 @@ func (w *watcher) subscribe(ctx context.Context, addr, token, subscription, id s
 	setup, cancel := context.WithTimeout(ctx, watcherPatience)
 	defer cancel()
 	options := &websocket.DialOptions{Subprotocols: []string{"graphql-transport-ws"}}
-	socket, _, err := websocket.Dial(setup, "ws://"+addr+"/query", options)
+	socket, _, err := websocket.Dial(setup, "ws://"+addr+"/query", options) //nolint:bodyclose // the library closes it
 	if err != nil {
 		return err
 	}
