@@ -26,12 +26,13 @@ func (d *Desk) commit(ctx context.Context, jobs []*Pending) {
 		}
 	}
 	if len(writers) > 0 {
-		d.settle(ctx, writers)
+		d.settle(ctx, d.commits, writers)
 	}
 	d.reviews.Push(readers...)
 }
 
-func (d *Desk) settle(ctx context.Context, jobs []*Pending) {
+// settle answers tickets from the ledger, but sends those whose packets are locked back to their queue.
+func (d *Desk) settle(ctx context.Context, from *queue, jobs []*Pending) {
 	claims := make([]ledger.Claim, len(jobs))
 	// While some packet is known to be stuck, waiting for locks would hold up its neighbours.
 	skipLocked := false
@@ -63,5 +64,5 @@ func (d *Desk) settle(ctx context.Context, jobs []*Pending) {
 	if grabs > 0 {
 		d.metrics.BatchSize.Observe(float64(grabs))
 	}
-	d.commits.PushAfter(lockedPause, again...)
+	from.PushAfter(lockedPause, again...)
 }

@@ -59,6 +59,8 @@ const (
 // Pending is a grab that has been handed in.
 type Pending = batch.Job[ticket, packet.GrabResult]
 
+type queue = batch.Queue[ticket, packet.GrabResult]
+
 // Desk is where a server's grabs, cancellations and expiries are handed in.
 type Desk struct {
 	gate     *gate.Gate
@@ -67,7 +69,9 @@ type Desk struct {
 	announce func([]*packet.Packet)
 	metrics  *metrics.Metrics
 
-	commits, reviews *batch.Queue[ticket, packet.GrabResult]
+	commits, reviews *queue
+	// changes is openings, expiries and cancellations, which must not wait behind a crowd.
+	changes *queue
 	// stranded is the packets of which Redis has lost shares.
 	stranded *otter.Cache[packet.ID, struct{}]
 }
@@ -79,14 +83,17 @@ func NewDesk(g *gate.Gate, l *ledger.Ledger, c *catalog.Catalog, announce func([
 	// A packet keeps to one worker, so a server never contends with itself for it.
 	byPacket := func(t ticket) uint64 { return uint64(t.Packet.Key) }
 	d.commits = batch.NewSplitQueue(l.Writers(), byPacket, maxBatch, d.commit)
+	d.changes = batch.NewQueue(maxBatch, func(ctx context.Context, jobs []*Pending) { d.settle(ctx, d.changes, jobs) })
 	d.reviews = batch.NewQueue(maxBatch, d.review)
 	m.TrackQueue("commit", d.commits.Len)
+	m.TrackQueue("change", d.changes.Len)
 	m.TrackQueue("review", d.reviews.Len)
 	return d
 }
 
 // Close finishes what is queued.
 func (d *Desk) Close() {
+	d.changes.Close()
 	d.commits.Close()
 	d.reviews.Close()
 	d.stranded.StopAllGoroutines()
@@ -116,7 +123,7 @@ func (d *Desk) Submit(ctx context.Context, requests []Request) []*Pending {
 
 // Cancel closes a packet and refunds the rest.
 func (d *Desk) Cancel(ctx context.Context, p *packet.Packet) (*packet.Packet, error) {
-	result, err := d.commits.Do(ctx, ticket{Request: Request{Packet: p}, cancel: true})
+	result, err := d.changes.Do(ctx, ticket{Request: Request{Packet: p}, cancel: true})
 	return result.Packet, err
 }
 
@@ -126,6 +133,6 @@ func (d *Desk) Advance(ctx context.Context, packets []*packet.Packet) error {
 	for i, p := range packets {
 		tickets[i].Packet = p
 	}
-	_, err := d.commits.DoAll(ctx, tickets)
+	_, err := d.changes.DoAll(ctx, tickets)
 	return err
 }

@@ -24,83 +24,68 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	caller, refusal := s.Verifier.Verify(r.Header.Get("Authorization"))
 	ctx := graphql.StartOperationTrace(auth.WithCaller(r.Context(), caller, refusal))
 	accept := r.Header.Get("Accept")
-	reply := reply{w, strings.Contains(accept, mediaGraphQL)}
-
-	body, release, bad := s.receive(ctx, w, r, refusal)
-	defer release()
-	if bad != nil {
-		reply.send(bad.status, s.Executor.DispatchError(ctx, graph.Refusal(bad.cause)))
-		return
-	}
-	switch result := s.run(ctx, w, r, body, strings.Contains(accept, mediaEvents)); {
-	case result.stream != nil:
-		s.serveEvents(ctx, w, result.stream)
-	case result.status != 0:
-		reply.send(result.status, result.response)
+	reply, streaming := reply{w, strings.Contains(accept, mediaGraphQL)}, strings.Contains(accept, mediaEvents)
+	switch result := s.run(ctx, w, r, streaming); {
+	case result.refusal != nil:
+		reply.send(result.refusal.status, s.Executor.DispatchError(ctx, graph.Refusal(result.refusal.cause)))
+	case result.subscription != nil:
+		s.serveEvents(ctx, w, result.subscription)
+	case streaming:
+		sendOnlyEvent(w, result.response)
 	default:
 		reply.answer(result.response)
 	}
 }
 
-// receive reads the body. The refusal is why the caller has no valid token, if so.
-func (s *Server) receive(ctx context.Context, w http.ResponseWriter, r *http.Request, refusal error) (body []byte, release func(), bad *requestError) {
-	limit, release := int64(maxBodyBytes), func() {}
-	if refusal != nil {
+// outcome is what is left to do for a request: one of these is set.
+type outcome struct {
+	refusal      *requestError
+	subscription *graphql.OperationContext
+	response     *graphql.Response
+}
+
+// run reads a request and runs it, each in its turn. It does not write the answer,
+// so neither a slow reader nor a subscription holds a turn.
+func (s *Server) run(ctx context.Context, w http.ResponseWriter, r *http.Request, streaming bool) outcome {
+	limit := int64(maxBodyBytes)
+	_, noToken := auth.CallerOf(ctx)
+	if noToken != nil {
 		limit = smallBodyBytes
 	} else if size := r.ContentLength; size <= limit && (size > smallBodyBytes || size < 0) {
 		size = max(size, smallBodyBytes)
 		if !s.largeBodies.take(ctx, size) {
-			return nil, release, errBusy
+			return outcome{refusal: errBusy}
 		}
-		release = func() { s.largeBodies.Release(size) }
+		defer s.largeBodies.Release(size)
 	}
-	body, bad = readBody(w, r, limit)
-	if bad != nil && bad.status == http.StatusRequestEntityTooLarge && refusal != nil {
-		bad = &requestError{http.StatusUnauthorized, refusal}
+	body, bad := readBody(w, r, limit)
+	if bad != nil && bad.status == http.StatusRequestEntityTooLarge && noToken != nil {
+		bad = &requestError{http.StatusUnauthorized, noToken}
 	}
-	return body, release, bad
-}
+	if bad != nil {
+		return outcome{refusal: bad}
+	}
 
-// outcome is a response or a stream that is yet to be sent.
-type outcome struct {
-	response *graphql.Response
-	status   int // 0 if the response decides
-	stream   func(context.Context) graphql.ResponseHandler
-}
-
-// run does the work of a request in one turn. It neither reads nor writes the
-// connection, so a slow client holds no turn.
-func (s *Server) run(ctx context.Context, w http.ResponseWriter, r *http.Request, body []byte, streaming bool) outcome {
-	refuse := func(bad *requestError) outcome {
-		return outcome{response: s.Executor.DispatchError(ctx, graph.Refusal(bad.cause)), status: bad.status}
-	}
 	if !s.requests.take(ctx, 1) {
-		return refuse(errBusy)
+		return outcome{refusal: errBusy}
 	}
 	defer s.requests.Release(1)
 	params, bad := decodeParams(r, body)
 	if bad != nil {
-		return refuse(bad)
+		return outcome{refusal: bad}
 	}
-
 	operation, errs := s.Executor.CreateOperationContext(ctx, params)
-	switch {
-	case errs != nil && streaming:
-		return outcome{stream: func(context.Context) graphql.ResponseHandler {
-			return graphql.OneShot(s.Executor.DispatchError(ctx, errs))
-		}}
-	case errs != nil:
+	if errs != nil {
 		return outcome{response: s.Executor.DispatchError(ctx, errs)}
-	case r.Method == http.MethodGet && operation.Operation.Operation == ast.Mutation:
+	}
+	switch kind := operation.Operation.Operation; {
+	case kind == ast.Mutation && r.Method == http.MethodGet:
 		w.Header().Set("Allow", "POST")
-		return refuse(badRequest(http.StatusMethodNotAllowed, "a mutation needs POST"))
-	case streaming:
-		return outcome{stream: func(ctx context.Context) graphql.ResponseHandler {
-			respond, ctx := s.Executor.DispatchOperation(ctx, operation)
-			return func(context.Context) *graphql.Response { return respond(ctx) }
-		}}
-	case operation.Operation.Operation == ast.Subscription:
-		return refuse(badRequest(http.StatusNotAcceptable, "a subscription needs a WebSocket, or `Accept: %s`", mediaEvents))
+		return outcome{refusal: badRequest(http.StatusMethodNotAllowed, "a mutation needs POST")}
+	case kind == ast.Subscription && !streaming:
+		return outcome{refusal: badRequest(http.StatusNotAcceptable, "a subscription needs a WebSocket, or `Accept: %s`", mediaEvents)}
+	case kind == ast.Subscription:
+		return outcome{subscription: operation}
 	default:
 		respond, ctx := s.Executor.DispatchOperation(ctx, operation)
 		return outcome{response: respond(ctx)}

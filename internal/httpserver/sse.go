@@ -13,10 +13,31 @@ import (
 	"hongbao/internal/auth"
 )
 
+const (
+	comment       = ":\n\n"
+	completeEvent = "event: complete\ndata:\n\n"
+)
+
+func nextEvent(response *graphql.Response) string {
+	return "event: next\ndata: " + string(encode(response)) + "\n\n"
+}
+
+func setEventHeaders(header http.Header) {
+	header.Set("Content-Type", mediaEvents+"; charset=utf-8")
+	header.Set("Cache-Control", "no-store")
+	header.Set("X-Accel-Buffering", "no") // or nginx holds events back
+}
+
+// sendOnlyEvent answers a query or a mutation, or refuses an operation.
+func sendOnlyEvent(w http.ResponseWriter, response *graphql.Response) {
+	setEventHeaders(w.Header())
+	_, _ = io.WriteString(w, nextEvent(response)+completeEvent)
+}
+
 // serveEvents speaks graphql-sse's "distinct connections" mode. gqlgen's own has
 // no write deadline, and ends with `complete` when the server shuts down, after
 // which a client does not reconnect.
-func (s *Server) serveEvents(ctx context.Context, w http.ResponseWriter, start func(context.Context) graphql.ResponseHandler) {
+func (s *Server) serveEvents(ctx context.Context, w http.ResponseWriter, subscription *graphql.OperationContext) {
 	caller, _ := auth.CallerOf(ctx)
 	stream, closeStream, err := s.streams.open(ctx, caller)
 	if err != nil {
@@ -25,27 +46,26 @@ func (s *Server) serveEvents(ctx context.Context, w http.ResponseWriter, start f
 	}
 	defer closeStream()
 
-	w.Header().Set("Content-Type", mediaEvents+"; charset=utf-8")
-	w.Header().Set("Cache-Control", "no-store")
-	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
+	setEventHeaders(w.Header())
 	control := http.NewResponseController(w)
 	send := func(event string) bool {
 		_ = control.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
-		_, err := io.WriteString(w, event+"\n\n")
+		_, err := io.WriteString(w, event)
 		return err == nil && control.Flush() == nil
 	}
 
 	// Subscribed before the first byte, so that a client that sees the headers misses nothing.
-	responses := pump(stream, start(stream))
+	respond, running := s.Executor.DispatchOperation(stream, subscription)
+	responses := pump(running, respond)
 	keepAlive := time.NewTicker(keepAliveInterval)
 	defer keepAlive.Stop()
-	for alive := send(":"); alive; {
+	for alive := send(comment); alive; {
 		select {
 		case <-keepAlive.C:
-			alive = send(":")
+			alive = send(comment)
 		case response, more := <-responses:
-			if alive = more && send("event: next\ndata: "+string(encode(response))); !more && stream.Err() == nil {
-				send("event: complete\ndata:")
+			if alive = more && send(nextEvent(response)); !more && stream.Err() == nil {
+				send(completeEvent)
 			}
 		}
 	}

@@ -65,7 +65,20 @@ func (db *DB) Close() error {
 }
 
 // Now reads the database's clock, which is the one that all servers go by.
-func (db *DB) Now(ctx context.Context) (time.Time, error) { return await(ctx, db.Reader().Now) }
+// It keeps to the pool of queries, since anyone may ask for it through /readyz.
+func (db *DB) Now(ctx context.Context) (time.Time, error) {
+	return await(ctx, func(ctx context.Context) (time.Time, error) {
+		return scanTime(db.queries.QueryRowContext(ctx, db.rewrite.Replace(selectNow)))
+	})
+}
+
+const selectNow = "SELECT now_us()"
+
+func scanTime(row *sql.Row) (time.Time, error) {
+	var micros int64
+	err := row.Scan(&micros)
+	return time.UnixMicro(micros), err
+}
 
 // await runs a caller's read and gives up on it in time. lib/pq cannot be
 // interrupted while it waits on a silent peer, so the read has its own goroutine.

@@ -23,7 +23,7 @@ const (
 	maxWriters = 4
 
 	queryConnections = 8
-	batchConnections = 3*maxWriters + 8 // more than the workers and loops that use them
+	batchConnections = 3*maxWriters + 9 // more than the workers and loops that use them
 	choreConnections = 3
 
 	connectTimeout = 2 * time.Second

@@ -48,13 +48,11 @@ func (s Session) Ent() *ent.Client { return s.db.entOn(s.tx) }
 
 // Now reads the database's clock.
 func (s Session) Now(ctx context.Context) (time.Time, error) {
-	stmt, err := s.prepare(ctx, "SELECT now_us()")
+	stmt, err := s.prepare(ctx, selectNow)
 	if err != nil {
 		return time.Time{}, err
 	}
-	var micros int64
-	err = stmt.QueryRowContext(ctx).Scan(&micros)
-	return time.UnixMicro(micros), err
+	return scanTime(stmt.QueryRowContext(ctx))
 }
 
 // Exec runs statements that do not read each other's writes. On Postgres they

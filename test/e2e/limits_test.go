@@ -112,7 +112,8 @@ func TestOperationsAndSocketsAreCounted(t *testing.T) {
 	}
 	_, err = ann.Dial(s.ctx)
 	assert.Equal(t, websocket.StatusTryAgainLater, websocket.CloseStatus(err))
-	assert.Equal(t, http.StatusTooManyRequests, s.post(`{"query": "{ now }"}`, "Accept", "text/event-stream", "Authorization", ann.Token).status)
+	stream := `{"query": "subscription { packetSent(groupId: 1) { id } }"}`
+	assert.Equal(t, http.StatusTooManyRequests, s.post(stream, "Accept", "text/event-stream", "Authorization", ann.Token).status)
 	s.dial(s.user("bob"))
 
 	socket.Close()
@@ -164,6 +165,18 @@ func TestAClientThatNeverReadsIsDroppedAndHoldsUpNobody(t *testing.T) {
 	states := s.statesUntilComplete(keen)
 	assert.Equal(t, api.SoldOut, states[len(states)-1].State)
 	eventually(t, "it is dropped", func() bool { return s.metric("hongbao_watchers") == 0 })
+}
+
+func TestEventStreamsHoldNoRoomForLargeBodies(t *testing.T) {
+	s := embedded(t)
+	p := s.send(api.SendInput{TotalAmount: 10_000, Count: 1000})
+	padding := api.Vars{"padding": strings.Repeat("x", 1_000_000)}
+	for range 10 {
+		stream, err := s.user("ann").Stream(s.ctx, fmt.Sprintf(`subscription { packetUpdated(id: %q) { state } }`, p.ID), padding)
+		require.NoError(t, err)
+		t.Cleanup(func() { _ = stream.Close() })
+	}
+	assert.InDelta(t, 10, s.metric("hongbao_watchers"), 0)
 }
 
 func TestOverloadIsShedAndThenServed(t *testing.T) {

@@ -84,7 +84,9 @@ func TestAWinnerWhomRedisHasForgottenKeepsOneShare(t *testing.T) {
 		if s.settings.RedisURL != "" {
 			client := redis.NewClient(&redis.Options{Addr: redisServer.Addr()})
 			defer func() { _ = client.Close() }()
-			require.EqualValues(t, 1, client.Del(s.ctx, client.Keys(s.ctx, "*"+p.ID).Val()...).Val())
+			for _, key := range client.Keys(s.ctx, "*"+p.ID).Val() {
+				require.NoError(t, client.Del(s.ctx, key).Err())
+			}
 		}
 
 		results := s.grabAll([]api.GrabInput{{PacketID: p.ID, UserID: "b"}, {PacketID: p.ID, UserID: "a"}, {PacketID: p.ID, UserID: "c"}})

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"context"
 	"fmt"
 	"testing"
 	"time"
@@ -93,6 +94,48 @@ func TestPacketIsAnnouncedThoughTheReplyToItsCommitIsDropped(t *testing.T) {
 
 	require.NoError(t, readUntil(ctx, socket, func(p api.Packet) bool { return p.IdempotencyKey == "unheard" }))
 	r.verify()
+}
+
+func TestPacketIsAnnouncedThoughItsSenderHangsUp(t *testing.T) {
+	r := newStack(t).startTrial(t, 1)
+	ctx := patiently(t)
+	socket := r.subscribe(ctx, 0, api.PacketSent, api.Vars{"groupId": "family"})
+	require.NoError(t, r.sendUntilHeard(ctx, socket, 0, "family"))
+
+	trap := r.server(0).toPostgres.arm("abandoned")
+	sending, hangUp := context.WithCancel(ctx)
+	trapped := make(chan error, 1)
+	go func() {
+		trapped <- trap.wait()
+		hangUp()
+	}()
+	_, err := r.server(0).asService().Send(sending, groupPacket("family", "abandoned"))
+	require.ErrorIs(t, err, context.Canceled)
+	require.NoError(t, <-trapped)
+	trap.release(deliver)
+
+	require.NoError(t, readUntil(ctx, socket, func(p api.Packet) bool { return p.IdempotencyKey == "abandoned" }))
+}
+
+func TestCancellingDoesNotWaitBehindGrabs(t *testing.T) {
+	const workers = 4 // at the most, so one of the idle packets shares the busy one's
+	r := newStack(t).startTrial(t, 1)
+	busy := r.sendPacket(2)
+	var idle []api.Packet
+	for range workers {
+		idle = append(idle, r.sendPacket(2))
+	}
+
+	trap := r.server(0).toPostgres.arm("held")
+	answer := r.grabOnce(0, busy, "held")
+	require.NoError(t, trap.wait())
+	for _, packet := range idle {
+		_, err := r.server(0).asService().Cancel(patiently(t), packet.ID)
+		require.NoError(t, err)
+	}
+	trap.release(deliver)
+	_, err := answer()
+	require.NoError(t, err, "the grab was still waiting")
 }
 
 func TestGrabsStandWhenRedisGoesBack(t *testing.T) {

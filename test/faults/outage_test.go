@@ -39,6 +39,17 @@ func TestGrabsGoOnWithoutRedis(t *testing.T) {
 	r.verify()
 }
 
+func TestServersFindRedisAgainAfterItsConnectionsFallSilent(t *testing.T) {
+	r := newStack(t).startTrial(t, 2)
+	probe := r.sendPacket(probeShares)
+	r.requireRedisInUse(probe, r.redisClient)
+	for _, server := range r.servers {
+		server.toRedis.strand()
+	}
+	r.requireRedisInUse(probe, r.redisClient)
+	r.verify()
+}
+
 func TestServersRefuseWhilePostgresIsDown(t *testing.T) {
 	r := newStack(t).startTrial(t, 1)
 	packet := r.sendPacket(3)
