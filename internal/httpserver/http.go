@@ -25,6 +25,10 @@ func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
 	ctx := graphql.StartOperationTrace(auth.WithCaller(r.Context(), caller, refusal))
 	accept := r.Header.Get("Accept")
 	reply, streaming := reply{w, strings.Contains(accept, mediaGraphQL)}, strings.Contains(accept, mediaEvents)
+	conn := connOf(r.Context())
+	conn.unwatched.Store(!streaming)
+	defer conn.unwatched.Store(false)
+
 	switch result := s.run(ctx, w, r, streaming); {
 	case result.refusal != nil:
 		reply.send(result.refusal.status, s.Executor.DispatchError(ctx, graph.Refusal(result.refusal.cause)))

@@ -75,7 +75,7 @@ func New(options Options) *Server {
 		}
 	}
 	s.http = &http.Server{
-		Handler: http.HandlerFunc(route), MaxHeaderBytes: maxHeaderBytes,
+		Handler: http.HandlerFunc(route), MaxHeaderBytes: maxHeaderBytes, ConnContext: withConn,
 		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
 		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
 	}
@@ -83,8 +83,8 @@ func New(options Options) *Server {
 }
 
 // Serve answers until Shutdown, and then returns http.ErrServerClosed.
-func (s *Server) Serve(listener net.Listener) error {
-	return s.http.Serve(netutil.LimitListener(listener, maxConnections))
+func (s *Server) Serve(on net.Listener) error {
+	return s.http.Serve(listener{netutil.LimitListener(on, maxConnections)})
 }
 
 // Shutdown finishes the requests that were accepted, and closes subscriptions so
