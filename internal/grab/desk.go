@@ -80,7 +80,7 @@ type Desk struct {
 func NewDesk(g *gate.Gate, l *ledger.Ledger, c *catalog.Catalog, announce func([]*packet.Packet), m *metrics.Metrics) *Desk {
 	d := &Desk{gate: g, ledger: l, catalog: c, announce: announce, metrics: m}
 	d.stranded = otter.Must(&otter.Options[packet.ID, struct{}]{MaximumSize: maxStranded})
-	// A packet keeps to one worker, so a server never contends with itself for it.
+	// A packet keeps to one worker, so its grabs never contend with each other.
 	byPacket := func(t ticket) uint64 { return uint64(t.Packet.Key) }
 	d.commits = batch.NewSplitQueue(l.Writers(), byPacket, maxBatch, d.commit)
 	d.changes = batch.NewQueue(maxBatch, func(ctx context.Context, jobs []*Pending) { d.settle(ctx, d.changes, jobs) })
