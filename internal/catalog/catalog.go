@@ -113,20 +113,18 @@ func (c *Catalog) Known(ctx context.Context, ids ...packet.ID) ([]*packet.Packet
 
 // Current finds a packet as it is now, or nil.
 func (c *Catalog) Current(ctx context.Context, id packet.ID) (*packet.Packet, error) {
-	switch p := c.Peek(id); {
-	case p == nil:
+	p := c.Peek(id)
+	if p == nil {
 		return c.packets.Do(ctx, id)
-	case p.Closed():
-		return p, nil
-	default:
-		return c.progress.Do(ctx, p)
 	}
+	current, err := c.Refresh(ctx, p)
+	return current[0], err
 }
 
-// Refresh brings packets up to date: nothing committed before the call is missed. Nil stays nil.
+// Refresh brings packets up to date: nothing committed before the call is missed.
 func (c *Catalog) Refresh(ctx context.Context, packets ...*packet.Packet) ([]*packet.Packet, error) {
 	return fill(ctx, c.progress, packets, func(p *packet.Packet) (*packet.Packet, bool) {
-		return p, p == nil || p.Closed()
+		return p, p.Closed()
 	})
 }
 

@@ -79,11 +79,18 @@ func TestDroppedReplyGivesOneRecordAndOneCredit(t *testing.T) {
 	}
 }
 
+// listenTo returns once a subscription at one server hears a group's packets sent at another, or the same.
+func (r *trial) listenTo(ctx context.Context, group string, at, from int) *api.Socket {
+	r.t.Helper()
+	socket := r.subscribe(ctx, at, api.PacketSent, api.Vars{"groupId": group})
+	require.NoError(r.t, r.sendUntilHeard(ctx, socket, from, group), "server %d does not hear server %d", at, from%len(r.servers))
+	return socket
+}
+
 func TestPacketIsAnnouncedThoughTheReplyToItsCommitIsDropped(t *testing.T) {
 	r := newStack(t).startTrial(t, 1)
 	ctx := patiently(t)
-	socket := r.subscribe(ctx, 0, api.PacketSent, api.Vars{"groupId": "family"})
-	require.NoError(t, r.sendUntilHeard(ctx, socket, 0, "family"))
+	socket := r.listenTo(ctx, "family", 0, 0)
 
 	trap := r.server(0).toPostgres.arm("unheard")
 	trap.release(dropReply)
@@ -99,8 +106,7 @@ func TestPacketIsAnnouncedThoughTheReplyToItsCommitIsDropped(t *testing.T) {
 func TestPacketIsAnnouncedThoughItsSenderHangsUp(t *testing.T) {
 	r := newStack(t).startTrial(t, 1)
 	ctx := patiently(t)
-	socket := r.subscribe(ctx, 0, api.PacketSent, api.Vars{"groupId": "family"})
-	require.NoError(t, r.sendUntilHeard(ctx, socket, 0, "family"))
+	socket := r.listenTo(ctx, "family", 0, 0)
 
 	trap := r.server(0).toPostgres.arm("abandoned")
 	sending, hangUp := context.WithCancel(ctx)

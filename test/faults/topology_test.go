@@ -27,9 +27,7 @@ func (r *trial) requireRedisInUse(packet api.Packet, node *redis.Client) {
 		}, patience, 4*pollInterval, "server %d does not use Redis", number)
 
 		// packetSent learns of other servers only through pub/sub.
-		listening, group := patiently(r.t), rand.Text()
-		socket := r.subscribe(listening, number, api.PacketSent, api.Vars{"groupId": group})
-		require.NoError(r.t, r.sendUntilHeard(listening, socket, number+1, group), "server %d does not hear the others", number)
+		r.listenTo(patiently(r.t), rand.Text(), number, number+1)
 	}
 }
 
