@@ -38,7 +38,7 @@ linters:
           files: ["**/graph/**", "!$test"]
           list-mode: lax
           deny: *others
-          allow: [hongbao/graph/model, hongbao/internal/auth, hongbao/internal/batch, hongbao/internal/metrics, hongbao/internal/packet, hongbao/internal/service]
+          allow: [hongbao/graph/model, hongbao/internal/auth, hongbao/internal/batch, hongbao/internal/cache, hongbao/internal/metrics, hongbao/internal/packet, hongbao/internal/service]
         service:
           files: ["**/internal/service/**", "!$test"]
           list-mode: lax
@@ -48,7 +48,7 @@ linters:
           files: ["**/internal/grab/**", "!$test"]
           list-mode: lax
           deny: *others
-          allow: [hongbao/internal/batch, hongbao/internal/catalog, hongbao/internal/gate, hongbao/internal/ledger, hongbao/internal/metrics, hongbao/internal/packet, hongbao/internal/store]
+          allow: [hongbao/internal/batch, hongbao/internal/cache, hongbao/internal/catalog, hongbao/internal/gate, hongbao/internal/ledger, hongbao/internal/metrics, hongbao/internal/packet, hongbao/internal/store]
         live:
           files: ["**/internal/live/**", "!$test"]
           list-mode: lax
@@ -68,12 +68,12 @@ linters:
           files: ["**/internal/catalog/**", "!$test"]
           list-mode: lax
           deny: *others
-          allow: [hongbao/internal/batch, hongbao/internal/packet, hongbao/internal/store]
+          allow: [hongbao/internal/batch, hongbao/internal/cache, hongbao/internal/packet, hongbao/internal/store]
         gate:
           files: ["**/internal/gate/**", "!$test"]
           list-mode: lax
           deny: *others
-          allow: [hongbao/internal/batch, hongbao/internal/metrics, hongbao/internal/packet]
+          allow: [hongbao/internal/batch, hongbao/internal/cache, hongbao/internal/metrics, hongbao/internal/packet]
         ledger:
           files: ["**/internal/ledger/**", "!$test"]
           list-mode: lax
@@ -88,12 +88,16 @@ linters:
           files: ["**/internal/auth/**", "!$test"]
           list-mode: lax
           deny: *others
-          allow: [hongbao/internal/packet]
+          allow: [hongbao/internal/cache, hongbao/internal/packet]
         batch:
           files: ["**/internal/batch/**", "!$test"]
           list-mode: lax
           deny: *others
           allow: [hongbao/internal/packet]
+        cache:
+          files: ["**/internal/cache/**", "!$test"]
+          list-mode: lax
+          deny: *others
         metrics:
           files: ["**/internal/metrics/**", "!$test"]
           list-mode: lax

@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
+	"hongbao/internal/cache"
 	"hongbao/internal/packet"
 )
 
@@ -27,7 +27,7 @@ const (
 // admission sheds load: a user's who asks too often, and everyone's past capacity.
 type admission struct {
 	userRate int
-	users    *otter.Cache[string, *rate.Limiter]
+	users    *cache.Cache[string, *rate.Limiter]
 	// lastSecond is when some user of each hash last called. Most of a crowd calls
 	// once, and a first call in a second is let through without a limiter.
 	lastSecond [1 << 18]atomic.Uint32
@@ -40,7 +40,7 @@ type admission struct {
 func newAdmission(userRate int) *admission {
 	return &admission{
 		userRate: userRate, seed: maphash.MakeSeed(), heavy: semaphore.NewWeighted(maxCostInFlight),
-		users: otter.Must(&otter.Options[string, *rate.Limiter]{MaximumSize: maxTrackedUsers}),
+		users: cache.New(cache.Options[string, *rate.Limiter]{Max: maxTrackedUsers}),
 	}
 }
 
@@ -55,9 +55,9 @@ func (a *admission) charge(caller *packet.Caller, d demand, now time.Time) error
 	if slot.Swap(second) != second && requests == 1 {
 		return nil
 	}
-	limiter, known := a.users.GetIfPresent(caller.Subject)
+	limiter, known := a.users.Get(caller.Subject)
 	if !known {
-		limiter, _ = a.users.SetIfAbsent(caller.Subject, rate.NewLimiter(rate.Limit(a.userRate), 2*a.userRate))
+		limiter = a.users.SetIfAbsent(caller.Subject, rate.NewLimiter(rate.Limit(a.userRate), 2*a.userRate))
 	}
 	if !limiter.AllowN(now, min(requests, a.userRate)) {
 		return packet.Errorf(packet.RateLimited, "more than %d requests a second from one user; slow down", a.userRate)

@@ -3,18 +3,15 @@ package graph
 import (
 	"context"
 
-	"github.com/maypok86/otter/v2"
+	"hongbao/internal/cache"
 )
 
-// cache is a gqlgen cache bounded by bytes: gqlgen's own counts entries, of any size.
-type cache[V any] struct{ *otter.Cache[string, V] }
+// queryCache is a gqlgen cache bounded by bytes: gqlgen's own counts entries, of any size.
+type queryCache[V any] struct{ entries *cache.Cache[string, V] }
 
-func newCache[V any](maxBytes uint64, bytes func(key string, value V) int) *cache[V] {
-	return &cache[V]{otter.Must(&otter.Options[string, V]{
-		MaximumWeight: maxBytes,
-		Weigher:       func(key string, value V) uint32 { return uint32(bytes(key, value)) },
-	})}
+func newQueryCache[V any](maxBytes uint64, bytes func(key string, value V) int) queryCache[V] {
+	return queryCache[V]{cache.New(cache.Options[string, V]{Max: maxBytes, Weigh: bytes})}
 }
 
-func (c *cache[V]) Get(_ context.Context, key string) (V, bool) { return c.GetIfPresent(key) }
-func (c *cache[V]) Add(_ context.Context, key string, value V)  { c.Set(key, value) }
+func (c queryCache[V]) Get(_ context.Context, key string) (V, bool) { return c.entries.Get(key) }
+func (c queryCache[V]) Add(_ context.Context, key string, value V)  { c.entries.Set(key, value) }

@@ -32,8 +32,6 @@ type Executor struct {
 
 	admission *admission
 	metrics   *metrics.Metrics
-	validated *cache[*ast.QueryDocument]
-	persisted *cache[string]
 }
 
 // NewExecutor makes an executor that lets each user make userRate requests a second.
@@ -47,25 +45,18 @@ func NewExecutor(s *service.Service, userRate int, log *slog.Logger) *Executor {
 		Executor:  executor.New(NewExecutableSchema(Config{Schema: &schema, Resolvers: &resolver{s}})),
 		admission: newAdmission(userRate),
 		metrics:   s.Metrics,
-		validated: newCache(maxQueryCacheBytes, func(query string, _ *ast.QueryDocument) int { return parsedSize * len(query) }),
-		persisted: newCache(maxQueryCacheBytes/4, func(hash, query string) int { return 4*len(hash) + len(query) }),
 	}
-	e.SetQueryCache(e.validated)
+	validated := newQueryCache(maxQueryCacheBytes, func(query string, _ *ast.QueryDocument) int { return parsedSize * len(query) })
+	persisted := newQueryCache(maxQueryCacheBytes/4, func(hash, query string) int { return 4*len(hash) + len(query) })
+	e.SetQueryCache(validated)
 	e.SetErrorPresenter(newPresenter(log, s.Metrics).present)
 	e.SetParserTokenLimit(maxTokens)
 	e.SetRecoverFunc(recovered)
 	e.Use(extension.Introspection{})
-	e.Use(extension.AutomaticPersistedQuery{Cache: e.persisted})
-	e.Use(shapeLimit{e.validated})
+	e.Use(extension.AutomaticPersistedQuery{Cache: persisted})
+	e.Use(shapeLimit{validated})
 	s.Metrics.TrackQueue("operations", func() int { return int(e.admission.inFlight.Load()) })
 	return e
-}
-
-// Close stops the caches.
-func (e *Executor) Close() {
-	e.validated.StopAllGoroutines()
-	e.persisted.StopAllGoroutines()
-	e.admission.users.StopAllGoroutines()
 }
 
 // DispatchOperation starts a subscription, or runs a query or mutation to its end.

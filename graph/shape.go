@@ -23,7 +23,9 @@ const (
 
 // shapeLimit refuses an outsize query before it is validated, which takes time
 // that grows with the square of its fields.
-type shapeLimit struct{ validated *cache[*ast.QueryDocument] }
+type shapeLimit struct {
+	validated queryCache[*ast.QueryDocument]
+}
 
 func (shapeLimit) ExtensionName() string                   { return "ShapeLimit" }
 func (shapeLimit) Validate(graphql.ExecutableSchema) error { return nil }

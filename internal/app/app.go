@@ -106,7 +106,6 @@ func (a *App) start(ctx context.Context) error {
 	}
 
 	executor := graph.NewExecutor(svc, a.settings.UserRate, a.log)
-	a.onClose(executor.Close)
 	a.Addr, err = a.serve(ctx, a.settings.Listen, httpserver.New(httpserver.Options{
 		Executor: executor, Verifier: verifier, AllowedOrigins: a.settings.AllowedOrigins, Instrument: instrument, Log: a.log,
 		Ready: func(ctx context.Context) error {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/MicahParks/keyfunc/v3"
 	"github.com/golang-jwt/jwt/v5"
-	"github.com/maypok86/otter/v2"
 	"golang.org/x/time/rate"
 
+	"hongbao/internal/cache"
 	"hongbao/internal/packet"
 )
 
@@ -51,7 +51,7 @@ type Verifier struct {
 	provider keyfunc.Keyfunc // nil for none
 	// The provider's tokens must name it and us: it signs for other applications too.
 	addressed  *jwt.Validator
-	remembered *otter.Cache[string, *packet.Caller]
+	remembered *cache.Cache[string, *packet.Caller]
 }
 
 // NewVerifier fetches the provider's keys, if there is one, and keeps them fresh until the context ends.
@@ -86,12 +86,11 @@ func (v *Verifier) trustProvider(ctx context.Context, log *slog.Logger) (err err
 		return fmt.Errorf("cannot fetch the keys: %w", err)
 	}
 	v.addressed = jwt.NewValidator(jwt.WithIssuer(v.keys.Issuer), jwt.WithAudience(v.keys.Audience), jwt.WithLeeway(clockSkew))
-	v.remembered = otter.Must(&otter.Options[string, *packet.Caller]{
-		MaximumWeight:    maxRememberedBytes,
-		Weigher:          func(token string, _ *packet.Caller) uint32 { return uint32(2 * len(token)) },
-		ExpiryCalculator: otter.ExpiryCreating[string, *packet.Caller](rememberFor),
+	v.remembered = cache.New(cache.Options[string, *packet.Caller]{
+		Max: maxRememberedBytes, Lifetime: rememberFor,
+		Weigh: func(token string, _ *packet.Caller) int { return 2 * len(token) },
 	})
-	context.AfterFunc(ctx, func() { v.remembered.StopAllGoroutines() })
+	context.AfterFunc(ctx, v.remembered.Close)
 	return nil
 }
 
@@ -105,7 +104,7 @@ func (v *Verifier) Verify(authorization string) (*packet.Caller, error) {
 		return nil, errNoToken
 	}
 	if v.provider != nil {
-		if caller, known := v.remembered.GetIfPresent(token); known && time.Now().Before(caller.ExpiresAt) {
+		if caller, known := v.remembered.Get(token); known && time.Now().Before(caller.ExpiresAt) {
 			return caller, nil
 		}
 	}

@@ -7,9 +7,8 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/maypok86/otter/v2"
-
 	"hongbao/internal/batch"
+	"hongbao/internal/cache"
 	"hongbao/internal/packet"
 	"hongbao/internal/store"
 )
@@ -23,7 +22,7 @@ const (
 // Catalog is one server's view of the packets. It holds only committed states.
 type Catalog struct {
 	db    *store.DB
-	cache *otter.Cache[packet.ID, *card]
+	cache *cache.Cache[packet.ID, *card]
 
 	packets  *batch.Queue[packet.ID, *packet.Packet]
 	progress *batch.Queue[*packet.Packet, *packet.Packet]
@@ -42,7 +41,7 @@ type card struct {
 
 // New starts a catalog.
 func New(db *store.DB) *Catalog {
-	c := &Catalog{db: db, cache: otter.Must(&otter.Options[packet.ID, *card]{MaximumWeight: maxCachedBytes, Weigher: weigh})}
+	c := &Catalog{db: db, cache: cache.New(cache.Options[packet.ID, *card]{Max: maxCachedBytes, Weigh: weigh})}
 	c.packets = batch.NewLoader(maxBatch, c.loadPackets)
 	c.progress = batch.NewLoader(maxBatch, c.loadProgress)
 	c.records = batch.NewLoader(maxBatch, db.Reader().RecordsOf)
@@ -60,10 +59,9 @@ func (c *Catalog) Close() {
 	c.spans.Close()
 	c.wallets.Close()
 	c.winners.Close()
-	c.cache.StopAllGoroutines()
 }
 
-func weigh(_ packet.ID, known *card) uint32 {
+func weigh(_ packet.ID, known *card) int {
 	const fixedBytes, stringBytes = 800, 16
 	p := known.latest.Load()
 	bytes := fixedBytes + len(p.Greeting) + len(p.SenderID) + len(p.GroupID) + len(p.IdempotencyKey)
@@ -73,16 +71,16 @@ func weigh(_ packet.ID, known *card) uint32 {
 	if winners := known.winners.Load(); winners != nil {
 		bytes += fingerprintBytes * len(*winners)
 	}
-	return uint32(bytes)
+	return bytes
 }
 
 // Learn takes in a committed state, and returns the latest one known.
 func (c *Catalog) Learn(p *packet.Packet) *packet.Packet {
-	known, cached := c.cache.GetIfPresent(p.ID)
+	known, cached := c.cache.Get(p.ID)
 	if !cached {
 		known = new(card)
 		known.latest.Store(p)
-		known, _ = c.cache.SetIfAbsent(p.ID, known)
+		known = c.cache.SetIfAbsent(p.ID, known)
 	}
 	for { // repeats only when the version has risen meanwhile
 		latest := known.latest.Load()
@@ -97,7 +95,7 @@ func (c *Catalog) Learn(p *packet.Packet) *packet.Packet {
 
 // Peek is the latest state in memory, or nil.
 func (c *Catalog) Peek(id packet.ID) *packet.Packet {
-	if known, cached := c.cache.GetIfPresent(id); cached {
+	if known, cached := c.cache.Get(id); cached {
 		return known.latest.Load()
 	}
 	return nil

@@ -26,7 +26,7 @@ func (c *Catalog) KnownEmptyHanded(seeker store.Seeker) bool {
 	if seeker.Packet.GrabbedCount == 0 {
 		return true
 	}
-	known, cached := c.cache.GetIfPresent(seeker.Packet.ID)
+	known, cached := c.cache.Get(seeker.Packet.ID)
 	if !cached {
 		return false
 	}
@@ -45,7 +45,7 @@ func (c *Catalog) countAsk(p *packet.Packet) {
 	if !p.Closed() {
 		return
 	}
-	known, cached := c.cache.GetIfPresent(p.ID)
+	known, cached := c.cache.Get(p.ID)
 	if !cached || known.winners.Load() != nil {
 		return
 	}

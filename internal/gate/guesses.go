@@ -2,13 +2,12 @@ package gate
 
 import (
 	"context"
-	"hash/maphash"
 	"time"
 
-	"github.com/maypok86/otter/v2"
 	"github.com/redis/go-redis/v9"
 
 	"hongbao/internal/batch"
+	"hongbao/internal/cache"
 	"hongbao/internal/packet"
 )
 
@@ -17,7 +16,8 @@ const (
 	MaxWrongGuesses = 10
 	guessWindow     = time.Minute
 
-	maxGuessers = 100_000
+	maxGuesserBytes = 20 << 20 // about 100,000 guessers
+	entryBytes      = 128
 )
 
 // Guess is one try at a passphrase.
@@ -35,14 +35,14 @@ type Guesses struct {
 	*batch.Queue[Guess, bool] // tells whether the guess may be answered
 
 	gate  *Gate
-	seed  maphash.Seed
-	wrong *otter.Cache[uint64, int]
+	wrong *cache.Cache[string, int]
 }
 
 // NewGuesses starts a limiter.
 func (g *Gate) NewGuesses() *Guesses {
-	limiter := &Guesses{gate: g, seed: maphash.MakeSeed(), wrong: otter.Must(&otter.Options[uint64, int]{
-		MaximumSize: maxGuessers, ExpiryCalculator: otter.ExpiryCreating[uint64, int](guessWindow),
+	limiter := &Guesses{gate: g, wrong: cache.New(cache.Options[string, int]{
+		Max: maxGuesserBytes, Lifetime: guessWindow,
+		Weigh: func(guesser string, _ int) int { return entryBytes + len(guesser) },
 	})}
 	limiter.Queue = batch.NewLoader(1000, limiter.count)
 	return limiter
@@ -51,7 +51,7 @@ func (g *Gate) NewGuesses() *Guesses {
 // Close stops the limiter.
 func (l *Guesses) Close() {
 	l.Queue.Close()
-	l.wrong.StopAllGoroutines()
+	l.wrong.Close()
 }
 
 // count takes right guesses in turn with the wrong: if a right one could pass a
@@ -60,8 +60,8 @@ func (l *Guesses) count(ctx context.Context, guesses []Guess) ([]bool, error) {
 	allowed := make([]bool, len(guesses))
 	places := make([]int, len(guesses))
 	for i, guess := range guesses {
-		guesser := maphash.String(l.seed, guess.key())
-		earlier, _ := l.wrong.GetIfPresent(guesser)
+		guesser := guess.key()
+		earlier, _ := l.wrong.Get(guesser)
 		if !guess.Right {
 			l.wrong.Set(guesser, earlier+1)
 		}

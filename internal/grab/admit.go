@@ -46,7 +46,7 @@ func (d *Desk) routeFor(verdict gate.Verdict, id packet.ID) route {
 	case gate.Repeat:
 		return mayRepeat
 	case gate.NoStock:
-		if _, stranded := d.stranded.GetIfPresent(id); !stranded {
+		if _, stranded := d.stranded.Get(id); !stranded {
 			return awaitsOthers
 		}
 	case gate.Unknown:

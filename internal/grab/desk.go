@@ -10,9 +10,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/maypok86/otter/v2"
-
 	"hongbao/internal/batch"
+	"hongbao/internal/cache"
 	"hongbao/internal/catalog"
 	"hongbao/internal/gate"
 	"hongbao/internal/ledger"
@@ -73,13 +72,13 @@ type Desk struct {
 	// changes is openings, expiries and cancellations, which must not wait behind a crowd.
 	changes *queue
 	// stranded is the packets of which Redis has lost shares.
-	stranded *otter.Cache[packet.ID, struct{}]
+	stranded *cache.Cache[packet.ID, struct{}]
 }
 
 // NewDesk starts a desk. It calls announce with packets' states after each commit.
 func NewDesk(g *gate.Gate, l *ledger.Ledger, c *catalog.Catalog, announce func([]*packet.Packet), m *metrics.Metrics) *Desk {
 	d := &Desk{gate: g, ledger: l, catalog: c, announce: announce, metrics: m}
-	d.stranded = otter.Must(&otter.Options[packet.ID, struct{}]{MaximumSize: maxStranded})
+	d.stranded = cache.New(cache.Options[packet.ID, struct{}]{Max: maxStranded})
 	// A packet keeps to one worker, so its grabs never contend with each other.
 	byPacket := func(t ticket) uint64 { return uint64(t.Packet.Key) }
 	d.commits = batch.NewSplitQueue(l.Writers(), byPacket, maxBatch, d.commit)
@@ -96,7 +95,6 @@ func (d *Desk) Close() {
 	d.changes.Close()
 	d.commits.Close()
 	d.reviews.Close()
-	d.stranded.StopAllGoroutines()
 }
 
 // Submit hands in grabs, which win in the order given. The context comes from batch.Bound.

@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -20,14 +21,14 @@ const (
 	listenPrefix = "HONGBAO_LISTEN="
 )
 
-// BuildServer compiles the server into dir and returns the binary's path. The working directory
-// must be inside the module.
-func BuildServer(dir string, goFlags ...string) (string, error) {
-	return Build(dir, "hongbao", goFlags...)
+// BuildServer compiles the server into dir and returns the binary's path. It has the race detector
+// if the caller has. The working directory must be inside the module.
+func BuildServer(dir string) (string, error) {
+	return Build(dir, "hongbao")
 }
 
 // Build is BuildServer for any main package of the module.
-func Build(dir, mainPackage string, goFlags ...string) (string, error) {
+func Build(dir, mainPackage string) (string, error) {
 	binary, err := filepath.Abs(filepath.Join(dir, path.Base(mainPackage)))
 	if err != nil {
 		return "", err
@@ -37,8 +38,9 @@ func Build(dir, mainPackage string, goFlags ...string) (string, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), buildTimeout)
 	defer cancel()
-	args := slices.Concat([]string{"build", "-o", binary}, goFlags, []string{mainPackage})
-	if output, err := exec.CommandContext(ctx, "go", args...).CombinedOutput(); err != nil {
+	info, _ := debug.ReadBuildInfo()
+	race := fmt.Sprint("-race=", slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}))
+	if output, err := exec.CommandContext(ctx, "go", "build", race, "-o", binary, mainPackage).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w\n%s", mainPackage, err, output)
 	}
 	return binary, nil

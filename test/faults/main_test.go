@@ -6,8 +6,6 @@ import (
 	"context"
 	"log"
 	"os"
-	"runtime/debug"
-	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -31,14 +29,7 @@ func patiently(t *testing.T) context.Context {
 
 var buildDir string
 
-// serverBinary has the race detector whenever the tests have it.
-var serverBinary = sync.OnceValues(func() (string, error) {
-	info, ok := debug.ReadBuildInfo()
-	if ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		return testenv.BuildServer(buildDir, "-race")
-	}
-	return testenv.BuildServer(buildDir)
-})
+var serverBinary = sync.OnceValues(func() (string, error) { return testenv.BuildServer(buildDir) })
 
 func TestMain(m *testing.M) {
 	var err error
