@@ -47,11 +47,13 @@ func (r *Results) figureTable() string {
 func (r *Results) targetTable(targets []Target) string {
 	var rows [][]string
 	for _, target := range targets {
-		measured, verdict := target.judge(r)
-		bound := string(target.Direction) + " " + formatNumber(target.Bound)
-		rows = append(rows, []string{target.Name, bound, measured, verdict})
+		if measured, verdict := target.judge(r); verdict != notRun {
+			bound := string(target.Direction) + " " + formatNumber(target.Bound)
+			rows = append(rows, []string{target.Name, bound, measured, verdict})
+		}
 	}
-	return table([]string{"target", "must be", "measured", "verdict"}, rows)
+	return table([]string{"target", "must be", "measured", "verdict"}, rows) +
+		fmt.Sprintf("\nThis run measured %d of the %d targets.\n", len(rows), len(targets))
 }
 
 func (r *Results) cell(key Key) string {

@@ -17,6 +17,8 @@ type Target struct {
 	Bound       float64
 }
 
+const notRun = "not run"
+
 func (t Target) judge(results *Results) (measured, verdict string) {
 	value, found := results.Median(t.Figure)
 	if found && t.Per != (Key{}) {
@@ -26,7 +28,7 @@ func (t Target) judge(results *Results) (measured, verdict string) {
 	}
 	switch {
 	case !found:
-		return "", "not run"
+		return "", notRun
 	case t.Direction == AtLeast && value >= t.Bound, t.Direction == AtMost && value <= t.Bound:
 		return formatNumber(value), "met"
 	}
