@@ -1,7 +1,10 @@
 package e2e
 
 import (
+	"context"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -12,6 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel"
 	"go.opentelemetry.io/otel/trace/noop"
+	collector "go.opentelemetry.io/proto/otlp/collector/trace/v1"
+	"google.golang.org/grpc"
 
 	"hongbao/internal/app"
 	"hongbao/internal/testenv"
@@ -43,10 +48,38 @@ func TestMetricsHaveWhatTheAlertsRead(t *testing.T) {
 
 // Not parallel: the environment and the tracer belong to the process.
 func TestTracesGoOutAndNeitherTheyNorLogsHoldSecrets(t *testing.T) {
-	spans := new(syncBuffer)
-	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(spans, r.Body) }))
-	defer collector.Close()
-	t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", collector.URL)
+	t.Run("http", func(t *testing.T) {
+		spans := new(syncBuffer)
+		server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(spans, r.Body) }))
+		defer server.Close()
+		t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", server.URL)
+		checkTraces(t, spans)
+	})
+	t.Run("grpc", func(t *testing.T) {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+		require.NoError(t, err)
+		receiver, server := new(grpcCollector), grpc.NewServer()
+		collector.RegisterTraceServiceServer(server, receiver)
+		go func() { _ = server.Serve(listener) }()
+		defer server.Stop()
+		t.Setenv("OTEL_EXPORTER_OTLP_ENDPOINT", "http://"+listener.Addr().String())
+		t.Setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")
+		checkTraces(t, &receiver.spans)
+	})
+}
+
+type grpcCollector struct {
+	collector.UnimplementedTraceServiceServer
+
+	spans syncBuffer
+}
+
+func (c *grpcCollector) Export(_ context.Context, traces *collector.ExportTraceServiceRequest) (*collector.ExportTraceServiceResponse, error) {
+	_, err := fmt.Fprint(&c.spans, traces)
+	return new(collector.ExportTraceServiceResponse), err
+}
+
+func checkTraces(t *testing.T, spans *syncBuffer) {
 	defer otel.SetTracerProvider(noop.NewTracerProvider())
 
 	s := start(t, embeddedSettings(t))
