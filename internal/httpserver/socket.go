@@ -25,6 +25,8 @@ type socket struct {
 	pinger  *time.Timer
 	closing sync.Once
 	closed  sync.WaitGroup
+	// lastBytes is the size of the message that the read loop is working on.
+	lastBytes int64
 }
 
 func newSocket(conn *websocket.Conn) *socket {
@@ -76,6 +78,7 @@ func (s *socket) Close() error             { return nil } // always follows Writ
 
 func (s *socket) NextReader() (int, io.Reader, error) {
 	kind, message, err := s.conn.Read(context.Background())
+	s.lastBytes = int64(len(message))
 	return int(kind), bytes.NewReader(message), err
 }
 

@@ -67,7 +67,7 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 			sock.initialised(stream)
 			return stream, nil, nil
 		},
-	}.Do(w, r, &socketExecutor{Executor: s.Executor})
+	}.Do(w, r, &socketExecutor{Executor: s.Executor, socket: sock})
 }
 
 // closeFor is how to close a socket whose stream has ended, if we ended it.
@@ -86,22 +86,38 @@ func closeFor(stream context.Context) (code websocket.StatusCode, reason string,
 // loop, so a client that floods it is slowed to the pace at which it reads.
 type socketExecutor struct {
 	*graph.Executor
+	socket  *socket
 	running atomic.Int32
+	// heldBytes is the messages of the running operations, each kept until it ends.
+	heldBytes atomic.Int64
 }
+
+const messageBytesKey = "messageBytes"
 
 func (e *socketExecutor) CreateOperationContext(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, gqlerror.List) {
 	if e.running.Load() >= maxOperationsPerSocket {
 		return new(graphql.OperationContext), graph.Refusal(
 			packet.Errorf(packet.LimitExceeded, "a socket runs at most %d operations at once", maxOperationsPerSocket))
 	}
+	size := e.socket.lastBytes
+	if caller, _ := auth.CallerOf(ctx); !caller.Service && e.heldBytes.Load()+size > maxBodyBytes {
+		return new(graphql.OperationContext), graph.Refusal(
+			packet.Errorf(packet.LimitExceeded, "the operations that a socket runs at once are at most %d bytes in all", maxBodyBytes))
+	}
 	operation, errs := e.Executor.CreateOperationContext(ctx, params)
 	if errs == nil {
 		e.running.Add(1)
+		e.heldBytes.Add(size)
+		operation.Stats.SetExtension(messageBytesKey, size)
 	}
 	return operation, errs
 }
 
 func (e *socketExecutor) DispatchOperation(ctx context.Context, operation *graphql.OperationContext) (graphql.ResponseHandler, context.Context) {
-	context.AfterFunc(ctx, func() { e.running.Add(-1) }) // gqlgen cancels it when the operation ends
+	size := operation.Stats.GetExtension(messageBytesKey).(int64)
+	context.AfterFunc(ctx, func() { // gqlgen cancels it when the operation ends
+		e.running.Add(-1)
+		e.heldBytes.Add(-size)
+	})
 	return e.Executor.DispatchOperation(ctx, operation)
 }

@@ -126,6 +126,24 @@ func TestOperationsAndSocketsAreCounted(t *testing.T) {
 	})
 }
 
+func TestAUsersSocketHoldsAMegabyteOfOperations(t *testing.T) {
+	s := embedded(t)
+	socket, family := s.dial(s.user("ann", "family")), api.Vars{"groupId": "family"}
+	padded := api.PacketSent + strings.Repeat(" ", 600_000)
+	require.NoError(t, socket.Subscribe(s.ctx, "first", padded, family))
+	require.NoError(t, socket.Subscribe(s.ctx, "second", padded, family))
+	_, err := s.next(socket)
+	requireError(t, err, api.LimitExceeded, "", "bytes in all")
+
+	eventually(t, "the first runs", func() bool { return s.metric("hongbao_watchers") == 1 })
+	require.NoError(t, socket.Unsubscribe(s.ctx, "first"))
+	eventually(t, "the first has ended", func() bool { return s.metric("hongbao_watchers") == 0 })
+	eventually(t, "its room is free", func() bool {
+		require.NoError(t, socket.Subscribe(s.ctx, "third", padded, family))
+		return s.metric("hongbao_watchers") == 1
+	})
+}
+
 func TestSocketsWithoutALiveTokenAreDropped(t *testing.T) {
 	s := embedded(t)
 	silent, err := s.Connect(s.ctx)
