@@ -63,7 +63,9 @@ func (h *Hub) Changed(packets []*packet.Packet) {
 	}
 	h.relay.enqueue(func(n *news) {
 		for _, p := range packets {
-			n.Changed[p.ID] = p.Progress
+			if p.Version > n.Changed[p.ID].Version { // two workers may announce one packet
+				n.Changed[p.ID] = p.Progress
+			}
 		}
 	})
 }
