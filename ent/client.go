@@ -15,6 +15,7 @@ import (
 	"hongbao/ent/entry"
 	"hongbao/ent/event"
 	"hongbao/ent/packet"
+	"hongbao/ent/recipientlist"
 	"hongbao/ent/record"
 	"hongbao/ent/wallet"
 
@@ -36,6 +37,8 @@ type Client struct {
 	Event *EventClient
 	// Packet is the client for interacting with the Packet builders.
 	Packet *PacketClient
+	// RecipientList is the client for interacting with the RecipientList builders.
+	RecipientList *RecipientListClient
 	// Record is the client for interacting with the Record builders.
 	Record *RecordClient
 	// Wallet is the client for interacting with the Wallet builders.
@@ -55,6 +58,7 @@ func (c *Client) init() {
 	c.Entry = NewEntryClient(c.config)
 	c.Event = NewEventClient(c.config)
 	c.Packet = NewPacketClient(c.config)
+	c.RecipientList = NewRecipientListClient(c.config)
 	c.Record = NewRecordClient(c.config)
 	c.Wallet = NewWalletClient(c.config)
 }
@@ -147,14 +151,15 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 	cfg := c.config
 	cfg.driver = tx
 	return &Tx{
-		ctx:      ctx,
-		config:   cfg,
-		Bookmark: NewBookmarkClient(cfg),
-		Entry:    NewEntryClient(cfg),
-		Event:    NewEventClient(cfg),
-		Packet:   NewPacketClient(cfg),
-		Record:   NewRecordClient(cfg),
-		Wallet:   NewWalletClient(cfg),
+		ctx:           ctx,
+		config:        cfg,
+		Bookmark:      NewBookmarkClient(cfg),
+		Entry:         NewEntryClient(cfg),
+		Event:         NewEventClient(cfg),
+		Packet:        NewPacketClient(cfg),
+		RecipientList: NewRecipientListClient(cfg),
+		Record:        NewRecordClient(cfg),
+		Wallet:        NewWalletClient(cfg),
 	}, nil
 }
 
@@ -172,14 +177,15 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 	cfg := c.config
 	cfg.driver = &txDriver{tx: tx, drv: c.driver}
 	return &Tx{
-		ctx:      ctx,
-		config:   cfg,
-		Bookmark: NewBookmarkClient(cfg),
-		Entry:    NewEntryClient(cfg),
-		Event:    NewEventClient(cfg),
-		Packet:   NewPacketClient(cfg),
-		Record:   NewRecordClient(cfg),
-		Wallet:   NewWalletClient(cfg),
+		ctx:           ctx,
+		config:        cfg,
+		Bookmark:      NewBookmarkClient(cfg),
+		Entry:         NewEntryClient(cfg),
+		Event:         NewEventClient(cfg),
+		Packet:        NewPacketClient(cfg),
+		RecipientList: NewRecipientListClient(cfg),
+		Record:        NewRecordClient(cfg),
+		Wallet:        NewWalletClient(cfg),
 	}, nil
 }
 
@@ -209,7 +215,7 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Bookmark, c.Entry, c.Event, c.Packet, c.Record, c.Wallet,
+		c.Bookmark, c.Entry, c.Event, c.Packet, c.RecipientList, c.Record, c.Wallet,
 	} {
 		n.Use(hooks...)
 	}
@@ -219,7 +225,7 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Bookmark, c.Entry, c.Event, c.Packet, c.Record, c.Wallet,
+		c.Bookmark, c.Entry, c.Event, c.Packet, c.RecipientList, c.Record, c.Wallet,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -236,6 +242,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Event.mutate(ctx, m)
 	case *PacketMutation:
 		return c.Packet.mutate(ctx, m)
+	case *RecipientListMutation:
+		return c.RecipientList.mutate(ctx, m)
 	case *RecordMutation:
 		return c.Record.mutate(ctx, m)
 	case *WalletMutation:
@@ -777,6 +785,139 @@ func (c *PacketClient) mutate(ctx context.Context, m *PacketMutation) (Value, er
 	}
 }
 
+// RecipientListClient is a client for the RecipientList schema.
+type RecipientListClient struct {
+	config
+}
+
+// NewRecipientListClient returns a client for the RecipientList from the given config.
+func NewRecipientListClient(c config) *RecipientListClient {
+	return &RecipientListClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `recipientlist.Hooks(f(g(h())))`.
+func (c *RecipientListClient) Use(hooks ...Hook) {
+	c.hooks.RecipientList = append(c.hooks.RecipientList, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `recipientlist.Intercept(f(g(h())))`.
+func (c *RecipientListClient) Intercept(interceptors ...Interceptor) {
+	c.inters.RecipientList = append(c.inters.RecipientList, interceptors...)
+}
+
+// Create returns a builder for creating a RecipientList entity.
+func (c *RecipientListClient) Create() *RecipientListCreate {
+	mutation := newRecipientListMutation(c.config, OpCreate)
+	return &RecipientListCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of RecipientList entities.
+func (c *RecipientListClient) CreateBulk(builders ...*RecipientListCreate) *RecipientListCreateBulk {
+	return &RecipientListCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *RecipientListClient) MapCreateBulk(slice any, setFunc func(*RecipientListCreate, int)) *RecipientListCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &RecipientListCreateBulk{err: fmt.Errorf("calling to RecipientListClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*RecipientListCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &RecipientListCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for RecipientList.
+func (c *RecipientListClient) Update() *RecipientListUpdate {
+	mutation := newRecipientListMutation(c.config, OpUpdate)
+	return &RecipientListUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *RecipientListClient) UpdateOne(_m *RecipientList) *RecipientListUpdateOne {
+	mutation := newRecipientListMutation(c.config, OpUpdateOne, withRecipientList(_m))
+	return &RecipientListUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *RecipientListClient) UpdateOneID(id int64) *RecipientListUpdateOne {
+	mutation := newRecipientListMutation(c.config, OpUpdateOne, withRecipientListID(id))
+	return &RecipientListUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for RecipientList.
+func (c *RecipientListClient) Delete() *RecipientListDelete {
+	mutation := newRecipientListMutation(c.config, OpDelete)
+	return &RecipientListDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *RecipientListClient) DeleteOne(_m *RecipientList) *RecipientListDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *RecipientListClient) DeleteOneID(id int64) *RecipientListDeleteOne {
+	builder := c.Delete().Where(recipientlist.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &RecipientListDeleteOne{builder}
+}
+
+// Query returns a query builder for RecipientList.
+func (c *RecipientListClient) Query() *RecipientListQuery {
+	return &RecipientListQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeRecipientList},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a RecipientList entity by its id.
+func (c *RecipientListClient) Get(ctx context.Context, id int64) (*RecipientList, error) {
+	return c.Query().Where(recipientlist.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *RecipientListClient) GetX(ctx context.Context, id int64) *RecipientList {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *RecipientListClient) Hooks() []Hook {
+	return c.hooks.RecipientList
+}
+
+// Interceptors returns the client interceptors.
+func (c *RecipientListClient) Interceptors() []Interceptor {
+	return c.inters.RecipientList
+}
+
+func (c *RecipientListClient) mutate(ctx context.Context, m *RecipientListMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&RecipientListCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&RecipientListUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&RecipientListUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&RecipientListDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown RecipientList mutation op: %q", m.Op())
+	}
+}
+
 // RecordClient is a client for the Record schema.
 type RecordClient struct {
 	config
@@ -1046,9 +1187,9 @@ func (c *WalletClient) mutate(ctx context.Context, m *WalletMutation) (Value, er
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Bookmark, Entry, Event, Packet, Record, Wallet []ent.Hook
+		Bookmark, Entry, Event, Packet, RecipientList, Record, Wallet []ent.Hook
 	}
 	inters struct {
-		Bookmark, Entry, Event, Packet, Record, Wallet []ent.Interceptor
+		Bookmark, Entry, Event, Packet, RecipientList, Record, Wallet []ent.Interceptor
 	}
 )

@@ -10,6 +10,7 @@ import (
 	"hongbao/ent/entry"
 	"hongbao/ent/event"
 	"hongbao/ent/packet"
+	"hongbao/ent/recipientlist"
 	"hongbao/ent/record"
 	"hongbao/ent/wallet"
 	"reflect"
@@ -78,12 +79,13 @@ var (
 func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
-			bookmark.Table: bookmark.ValidColumn,
-			entry.Table:    entry.ValidColumn,
-			event.Table:    event.ValidColumn,
-			packet.Table:   packet.ValidColumn,
-			record.Table:   record.ValidColumn,
-			wallet.Table:   wallet.ValidColumn,
+			bookmark.Table:      bookmark.ValidColumn,
+			entry.Table:         entry.ValidColumn,
+			event.Table:         event.ValidColumn,
+			packet.Table:        packet.ValidColumn,
+			recipientlist.Table: recipientlist.ValidColumn,
+			record.Table:        record.ValidColumn,
+			wallet.Table:        wallet.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

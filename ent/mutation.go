@@ -11,6 +11,7 @@ import (
 	"hongbao/ent/event"
 	"hongbao/ent/packet"
 	"hongbao/ent/predicate"
+	"hongbao/ent/recipientlist"
 	"hongbao/ent/record"
 	"hongbao/ent/wallet"
 	"sync"
@@ -28,12 +29,13 @@ const (
 	OpUpdateOne = ent.OpUpdateOne
 
 	// Node types.
-	TypeBookmark = "Bookmark"
-	TypeEntry    = "Entry"
-	TypeEvent    = "Event"
-	TypePacket   = "Packet"
-	TypeRecord   = "Record"
-	TypeWallet   = "Wallet"
+	TypeBookmark      = "Bookmark"
+	TypeEntry         = "Entry"
+	TypeEvent         = "Event"
+	TypePacket        = "Packet"
+	TypeRecipientList = "RecipientList"
+	TypeRecord        = "Record"
+	TypeWallet        = "Wallet"
 )
 
 // BookmarkMutation represents an operation that mutates the Bookmark nodes in the graph.
@@ -2128,7 +2130,7 @@ type PacketMutation struct {
 	funding            *string
 	currency           *string
 	greeting           *string
-	recipient_ids      *string
+	has_recipients     *bool
 	passphrase_mac     *[]byte
 	private_records    *bool
 	idempotency_key    *string
@@ -2542,40 +2544,40 @@ func (m *PacketMutation) ResetGreeting() {
 	m.greeting = nil
 }
 
-// SetRecipientIds sets the "recipient_ids" field.
-func (m *PacketMutation) SetRecipientIds(s string) {
-	m.recipient_ids = &s
+// SetHasRecipients sets the "has_recipients" field.
+func (m *PacketMutation) SetHasRecipients(b bool) {
+	m.has_recipients = &b
 }
 
-// RecipientIds returns the value of the "recipient_ids" field in the mutation.
-func (m *PacketMutation) RecipientIds() (r string, exists bool) {
-	v := m.recipient_ids
+// HasRecipients returns the value of the "has_recipients" field in the mutation.
+func (m *PacketMutation) HasRecipients() (r bool, exists bool) {
+	v := m.has_recipients
 	if v == nil {
 		return
 	}
 	return *v, true
 }
 
-// OldRecipientIds returns the old "recipient_ids" field's value of the Packet entity.
+// OldHasRecipients returns the old "has_recipients" field's value of the Packet entity.
 // If the Packet object wasn't provided to the builder, the object is fetched from the database.
 // An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *PacketMutation) OldRecipientIds(ctx context.Context) (v string, err error) {
+func (m *PacketMutation) OldHasRecipients(ctx context.Context) (v bool, err error) {
 	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldRecipientIds is only allowed on UpdateOne operations")
+		return v, errors.New("OldHasRecipients is only allowed on UpdateOne operations")
 	}
 	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldRecipientIds requires an ID field in the mutation")
+		return v, errors.New("OldHasRecipients requires an ID field in the mutation")
 	}
 	oldValue, err := m.oldValue(ctx)
 	if err != nil {
-		return v, fmt.Errorf("querying old value for OldRecipientIds: %w", err)
+		return v, fmt.Errorf("querying old value for OldHasRecipients: %w", err)
 	}
-	return oldValue.RecipientIds, nil
+	return oldValue.HasRecipients, nil
 }
 
-// ResetRecipientIds resets all changes to the "recipient_ids" field.
-func (m *PacketMutation) ResetRecipientIds() {
-	m.recipient_ids = nil
+// ResetHasRecipients resets all changes to the "has_recipients" field.
+func (m *PacketMutation) ResetHasRecipients() {
+	m.has_recipients = nil
 }
 
 // SetPassphraseMAC sets the "passphrase_mac" field.
@@ -3760,8 +3762,8 @@ func (m *PacketMutation) Fields() []string {
 	if m.greeting != nil {
 		fields = append(fields, packet.FieldGreeting)
 	}
-	if m.recipient_ids != nil {
-		fields = append(fields, packet.FieldRecipientIds)
+	if m.has_recipients != nil {
+		fields = append(fields, packet.FieldHasRecipients)
 	}
 	if m.passphrase_mac != nil {
 		fields = append(fields, packet.FieldPassphraseMAC)
@@ -3851,8 +3853,8 @@ func (m *PacketMutation) Field(name string) (ent.Value, bool) {
 		return m.Currency()
 	case packet.FieldGreeting:
 		return m.Greeting()
-	case packet.FieldRecipientIds:
-		return m.RecipientIds()
+	case packet.FieldHasRecipients:
+		return m.HasRecipients()
 	case packet.FieldPassphraseMAC:
 		return m.PassphraseMAC()
 	case packet.FieldPrivateRecords:
@@ -3920,8 +3922,8 @@ func (m *PacketMutation) OldField(ctx context.Context, name string) (ent.Value, 
 		return m.OldCurrency(ctx)
 	case packet.FieldGreeting:
 		return m.OldGreeting(ctx)
-	case packet.FieldRecipientIds:
-		return m.OldRecipientIds(ctx)
+	case packet.FieldHasRecipients:
+		return m.OldHasRecipients(ctx)
 	case packet.FieldPassphraseMAC:
 		return m.OldPassphraseMAC(ctx)
 	case packet.FieldPrivateRecords:
@@ -4024,12 +4026,12 @@ func (m *PacketMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetGreeting(v)
 		return nil
-	case packet.FieldRecipientIds:
-		v, ok := value.(string)
+	case packet.FieldHasRecipients:
+		v, ok := value.(bool)
 		if !ok {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
-		m.SetRecipientIds(v)
+		m.SetHasRecipients(v)
 		return nil
 	case packet.FieldPassphraseMAC:
 		v, ok := value.([]byte)
@@ -4465,8 +4467,8 @@ func (m *PacketMutation) ResetField(name string) error {
 	case packet.FieldGreeting:
 		m.ResetGreeting()
 		return nil
-	case packet.FieldRecipientIds:
-		m.ResetRecipientIds()
+	case packet.FieldHasRecipients:
+		m.ResetHasRecipients()
 		return nil
 	case packet.FieldPassphraseMAC:
 		m.ResetPassphraseMAC()
@@ -4584,6 +4586,338 @@ func (m *PacketMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *PacketMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Packet edge %s", name)
+}
+
+// RecipientListMutation represents an operation that mutates the RecipientList nodes in the graph.
+type RecipientListMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *int64
+	user_ids      *string
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*RecipientList, error)
+	predicates    []predicate.RecipientList
+}
+
+var _ ent.Mutation = (*RecipientListMutation)(nil)
+
+// recipientlistOption allows management of the mutation configuration using functional options.
+type recipientlistOption func(*RecipientListMutation)
+
+// newRecipientListMutation creates new mutation for the RecipientList entity.
+func newRecipientListMutation(c config, op Op, opts ...recipientlistOption) *RecipientListMutation {
+	m := &RecipientListMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeRecipientList,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withRecipientListID sets the ID field of the mutation.
+func withRecipientListID(id int64) recipientlistOption {
+	return func(m *RecipientListMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *RecipientList
+		)
+		m.oldValue = func(ctx context.Context) (*RecipientList, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().RecipientList.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withRecipientList sets the old RecipientList of the mutation.
+func withRecipientList(node *RecipientList) recipientlistOption {
+	return func(m *RecipientListMutation) {
+		m.oldValue = func(context.Context) (*RecipientList, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m RecipientListMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m RecipientListMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of RecipientList entities.
+func (m *RecipientListMutation) SetID(id int64) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *RecipientListMutation) ID() (id int64, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *RecipientListMutation) IDs(ctx context.Context) ([]int64, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []int64{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().RecipientList.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetUserIds sets the "user_ids" field.
+func (m *RecipientListMutation) SetUserIds(s string) {
+	m.user_ids = &s
+}
+
+// UserIds returns the value of the "user_ids" field in the mutation.
+func (m *RecipientListMutation) UserIds() (r string, exists bool) {
+	v := m.user_ids
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldUserIds returns the old "user_ids" field's value of the RecipientList entity.
+// If the RecipientList object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *RecipientListMutation) OldUserIds(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldUserIds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldUserIds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldUserIds: %w", err)
+	}
+	return oldValue.UserIds, nil
+}
+
+// ResetUserIds resets all changes to the "user_ids" field.
+func (m *RecipientListMutation) ResetUserIds() {
+	m.user_ids = nil
+}
+
+// Where appends a list predicates to the RecipientListMutation builder.
+func (m *RecipientListMutation) Where(ps ...predicate.RecipientList) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the RecipientListMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *RecipientListMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.RecipientList, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *RecipientListMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *RecipientListMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (RecipientList).
+func (m *RecipientListMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *RecipientListMutation) Fields() []string {
+	fields := make([]string, 0, 1)
+	if m.user_ids != nil {
+		fields = append(fields, recipientlist.FieldUserIds)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *RecipientListMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case recipientlist.FieldUserIds:
+		return m.UserIds()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *RecipientListMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case recipientlist.FieldUserIds:
+		return m.OldUserIds(ctx)
+	}
+	return nil, fmt.Errorf("unknown RecipientList field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RecipientListMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case recipientlist.FieldUserIds:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetUserIds(v)
+		return nil
+	}
+	return fmt.Errorf("unknown RecipientList field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *RecipientListMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *RecipientListMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *RecipientListMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown RecipientList numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *RecipientListMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *RecipientListMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *RecipientListMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown RecipientList nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *RecipientListMutation) ResetField(name string) error {
+	switch name {
+	case recipientlist.FieldUserIds:
+		m.ResetUserIds()
+		return nil
+	}
+	return fmt.Errorf("unknown RecipientList field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *RecipientListMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *RecipientListMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *RecipientListMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *RecipientListMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *RecipientListMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *RecipientListMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *RecipientListMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown RecipientList unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *RecipientListMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown RecipientList edge %s", name)
 }
 
 // RecordMutation represents an operation that mutates the Record nodes in the graph.

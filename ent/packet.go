@@ -30,8 +30,8 @@ type Packet struct {
 	Currency string `json:"currency,omitempty"`
 	// Greeting holds the value of the "greeting" field.
 	Greeting string `json:"greeting,omitempty"`
-	// Sorted, one on each line.
-	RecipientIds string `json:"recipient_ids,omitempty"`
+	// Whether it has a RecipientList.
+	HasRecipients bool `json:"has_recipients,omitempty"`
 	// PassphraseMAC holds the value of the "passphrase_mac" field.
 	PassphraseMAC []byte `json:"-"`
 	// PrivateRecords holds the value of the "private_records" field.
@@ -86,11 +86,11 @@ func (*Packet) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case packet.FieldPassphraseMAC, packet.FieldInputHash, packet.FieldSeed:
 			values[i] = new([]byte)
-		case packet.FieldPrivateRecords:
+		case packet.FieldHasRecipients, packet.FieldPrivateRecords:
 			values[i] = new(sql.NullBool)
 		case packet.FieldID, packet.FieldSplitAlgorithm, packet.FieldTotalAmount, packet.FieldShareCount, packet.FieldMinAmount, packet.FieldMaxAmount, packet.FieldCreatedUs, packet.FieldOpensUs, packet.FieldExpiresUs, packet.FieldVersion, packet.FieldGrabbedCount, packet.FieldGrabbedAmount, packet.FieldRefundedAmount, packet.FieldBestSeat, packet.FieldBestAmount, packet.FieldClosedUs, packet.FieldDueUs:
 			values[i] = new(sql.NullInt64)
-		case packet.FieldPublicID, packet.FieldSenderID, packet.FieldGroupID, packet.FieldKind, packet.FieldFunding, packet.FieldCurrency, packet.FieldGreeting, packet.FieldRecipientIds, packet.FieldIdempotencyKey, packet.FieldState:
+		case packet.FieldPublicID, packet.FieldSenderID, packet.FieldGroupID, packet.FieldKind, packet.FieldFunding, packet.FieldCurrency, packet.FieldGreeting, packet.FieldIdempotencyKey, packet.FieldState:
 			values[i] = new(sql.NullString)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -155,11 +155,11 @@ func (_m *Packet) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Greeting = value.String
 			}
-		case packet.FieldRecipientIds:
-			if value, ok := values[i].(*sql.NullString); !ok {
-				return fmt.Errorf("unexpected type %T for field recipient_ids", values[i])
+		case packet.FieldHasRecipients:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field has_recipients", values[i])
 			} else if value.Valid {
-				_m.RecipientIds = value.String
+				_m.HasRecipients = value.Bool
 			}
 		case packet.FieldPassphraseMAC:
 			if value, ok := values[i].(*[]byte); !ok {
@@ -350,8 +350,8 @@ func (_m *Packet) String() string {
 	builder.WriteString("greeting=")
 	builder.WriteString(_m.Greeting)
 	builder.WriteString(", ")
-	builder.WriteString("recipient_ids=")
-	builder.WriteString(_m.RecipientIds)
+	builder.WriteString("has_recipients=")
+	builder.WriteString(fmt.Sprintf("%v", _m.HasRecipients))
 	builder.WriteString(", ")
 	builder.WriteString("passphrase_mac=<sensitive>")
 	builder.WriteString(", ")

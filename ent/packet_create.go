@@ -71,9 +71,9 @@ func (_c *PacketCreate) SetGreeting(v string) *PacketCreate {
 	return _c
 }
 
-// SetRecipientIds sets the "recipient_ids" field.
-func (_c *PacketCreate) SetRecipientIds(v string) *PacketCreate {
-	_c.mutation.SetRecipientIds(v)
+// SetHasRecipients sets the "has_recipients" field.
+func (_c *PacketCreate) SetHasRecipients(v bool) *PacketCreate {
+	_c.mutation.SetHasRecipients(v)
 	return _c
 }
 
@@ -352,8 +352,8 @@ func (_c *PacketCreate) check() error {
 	if _, ok := _c.mutation.Greeting(); !ok {
 		return &ValidationError{Name: "greeting", err: errors.New(`ent: missing required field "Packet.greeting"`)}
 	}
-	if _, ok := _c.mutation.RecipientIds(); !ok {
-		return &ValidationError{Name: "recipient_ids", err: errors.New(`ent: missing required field "Packet.recipient_ids"`)}
+	if _, ok := _c.mutation.HasRecipients(); !ok {
+		return &ValidationError{Name: "has_recipients", err: errors.New(`ent: missing required field "Packet.has_recipients"`)}
 	}
 	if _, ok := _c.mutation.PassphraseMAC(); !ok {
 		return &ValidationError{Name: "passphrase_mac", err: errors.New(`ent: missing required field "Packet.passphrase_mac"`)}
@@ -479,9 +479,9 @@ func (_c *PacketCreate) createSpec() (*Packet, *sqlgraph.CreateSpec) {
 		_spec.SetField(packet.FieldGreeting, field.TypeString, value)
 		_node.Greeting = value
 	}
-	if value, ok := _c.mutation.RecipientIds(); ok {
-		_spec.SetField(packet.FieldRecipientIds, field.TypeString, value)
-		_node.RecipientIds = value
+	if value, ok := _c.mutation.HasRecipients(); ok {
+		_spec.SetField(packet.FieldHasRecipients, field.TypeBool, value)
+		_node.HasRecipients = value
 	}
 	if value, ok := _c.mutation.PassphraseMAC(); ok {
 		_spec.SetField(packet.FieldPassphraseMAC, field.TypeBytes, value)
@@ -823,8 +823,8 @@ func (u *PacketUpsertOne) UpdateNewValues() *PacketUpsertOne {
 		if _, exists := u.create.mutation.Greeting(); exists {
 			s.SetIgnore(packet.FieldGreeting)
 		}
-		if _, exists := u.create.mutation.RecipientIds(); exists {
-			s.SetIgnore(packet.FieldRecipientIds)
+		if _, exists := u.create.mutation.HasRecipients(); exists {
+			s.SetIgnore(packet.FieldHasRecipients)
 		}
 		if _, exists := u.create.mutation.PassphraseMAC(); exists {
 			s.SetIgnore(packet.FieldPassphraseMAC)
@@ -1288,8 +1288,8 @@ func (u *PacketUpsertBulk) UpdateNewValues() *PacketUpsertBulk {
 			if _, exists := b.mutation.Greeting(); exists {
 				s.SetIgnore(packet.FieldGreeting)
 			}
-			if _, exists := b.mutation.RecipientIds(); exists {
-				s.SetIgnore(packet.FieldRecipientIds)
+			if _, exists := b.mutation.HasRecipients(); exists {
+				s.SetIgnore(packet.FieldHasRecipients)
 			}
 			if _, exists := b.mutation.PassphraseMAC(); exists {
 				s.SetIgnore(packet.FieldPassphraseMAC)

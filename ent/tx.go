@@ -20,6 +20,8 @@ type Tx struct {
 	Event *EventClient
 	// Packet is the client for interacting with the Packet builders.
 	Packet *PacketClient
+	// RecipientList is the client for interacting with the RecipientList builders.
+	RecipientList *RecipientListClient
 	// Record is the client for interacting with the Record builders.
 	Record *RecordClient
 	// Wallet is the client for interacting with the Wallet builders.
@@ -159,6 +161,7 @@ func (tx *Tx) init() {
 	tx.Entry = NewEntryClient(tx.config)
 	tx.Event = NewEventClient(tx.config)
 	tx.Packet = NewPacketClient(tx.config)
+	tx.RecipientList = NewRecipientListClient(tx.config)
 	tx.Record = NewRecordClient(tx.config)
 	tx.Wallet = NewWalletClient(tx.config)
 }

@@ -2991,7 +2991,7 @@ func (ec *executionContext) _Packet_exclusive(ctx context.Context, field graphql
 			return ec.fieldContext_Packet_exclusive(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Exclusive(), nil
+			return obj.Exclusive, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
@@ -3002,7 +3002,7 @@ func (ec *executionContext) _Packet_exclusive(ctx context.Context, field graphql
 	)
 }
 func (ec *executionContext) fieldContext_Packet_exclusive(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Packet", field, true, false, "Boolean")
+	return graphql.NewScalarFieldContext("Packet", field, false, false, "Boolean")
 }
 
 func (ec *executionContext) _Packet_privateRecords(ctx context.Context, field graphql.CollectedField, obj *packet.Packet) (ret graphql.Marshaler) {

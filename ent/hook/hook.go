@@ -56,6 +56,18 @@ func (f PacketFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, erro
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.PacketMutation", m)
 }
 
+// The RecipientListFunc type is an adapter to allow the use of ordinary
+// function as RecipientList mutator.
+type RecipientListFunc func(context.Context, *ent.RecipientListMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f RecipientListFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.RecipientListMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.RecipientListMutation", m)
+}
+
 // The RecordFunc type is an adapter to allow the use of ordinary
 // function as Record mutator.
 type RecordFunc func(context.Context, *ent.RecordMutation) (ent.Value, error)

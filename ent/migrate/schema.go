@@ -87,7 +87,7 @@ var (
 		{Name: "funding", Type: field.TypeString, Collation: "C", SchemaType: map[string]string{"postgres": "text"}},
 		{Name: "currency", Type: field.TypeString, Collation: "C", SchemaType: map[string]string{"postgres": "text"}},
 		{Name: "greeting", Type: field.TypeString, Size: 2147483647},
-		{Name: "recipient_ids", Type: field.TypeString, Size: 2147483647},
+		{Name: "has_recipients", Type: field.TypeBool},
 		{Name: "passphrase_mac", Type: field.TypeBytes},
 		{Name: "private_records", Type: field.TypeBool},
 		{Name: "idempotency_key", Type: field.TypeString, Collation: "C", SchemaType: map[string]string{"postgres": "text"}},
@@ -165,6 +165,17 @@ var (
 			},
 		},
 	}
+	// RecipientListsColumns holds the columns for the "recipient_lists" table.
+	RecipientListsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeInt64},
+		{Name: "user_ids", Type: field.TypeString, Size: 2147483647},
+	}
+	// RecipientListsTable holds the schema information for the "recipient_lists" table.
+	RecipientListsTable = &schema.Table{
+		Name:       "recipient_lists",
+		Columns:    RecipientListsColumns,
+		PrimaryKey: []*schema.Column{RecipientListsColumns[0]},
+	}
 	// RecordsColumns holds the columns for the "records" table.
 	RecordsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeInt64},
@@ -216,6 +227,7 @@ var (
 		EntriesTable,
 		EventsTable,
 		PacketsTable,
+		RecipientListsTable,
 		RecordsTable,
 		WalletsTable,
 	}

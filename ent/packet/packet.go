@@ -25,8 +25,8 @@ const (
 	FieldCurrency = "currency"
 	// FieldGreeting holds the string denoting the greeting field in the database.
 	FieldGreeting = "greeting"
-	// FieldRecipientIds holds the string denoting the recipient_ids field in the database.
-	FieldRecipientIds = "recipient_ids"
+	// FieldHasRecipients holds the string denoting the has_recipients field in the database.
+	FieldHasRecipients = "has_recipients"
 	// FieldPassphraseMAC holds the string denoting the passphrase_mac field in the database.
 	FieldPassphraseMAC = "passphrase_mac"
 	// FieldPrivateRecords holds the string denoting the private_records field in the database.
@@ -85,7 +85,7 @@ var Columns = []string{
 	FieldFunding,
 	FieldCurrency,
 	FieldGreeting,
-	FieldRecipientIds,
+	FieldHasRecipients,
 	FieldPassphraseMAC,
 	FieldPrivateRecords,
 	FieldIdempotencyKey,
@@ -178,9 +178,9 @@ func ByGreeting(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldGreeting, opts...).ToFunc()
 }
 
-// ByRecipientIds orders the results by the recipient_ids field.
-func ByRecipientIds(opts ...sql.OrderTermOption) OrderOption {
-	return sql.OrderByField(FieldRecipientIds, opts...).ToFunc()
+// ByHasRecipients orders the results by the has_recipients field.
+func ByHasRecipients(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldHasRecipients, opts...).ToFunc()
 }
 
 // ByPrivateRecords orders the results by the private_records field.

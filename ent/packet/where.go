@@ -88,9 +88,9 @@ func Greeting(v string) predicate.Packet {
 	return predicate.Packet(sql.FieldEQ(FieldGreeting, v))
 }
 
-// RecipientIds applies equality check predicate on the "recipient_ids" field. It's identical to RecipientIdsEQ.
-func RecipientIds(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldEQ(FieldRecipientIds, v))
+// HasRecipients applies equality check predicate on the "has_recipients" field. It's identical to HasRecipientsEQ.
+func HasRecipients(v bool) predicate.Packet {
+	return predicate.Packet(sql.FieldEQ(FieldHasRecipients, v))
 }
 
 // PassphraseMAC applies equality check predicate on the "passphrase_mac" field. It's identical to PassphraseMACEQ.
@@ -668,69 +668,14 @@ func GreetingContainsFold(v string) predicate.Packet {
 	return predicate.Packet(sql.FieldContainsFold(FieldGreeting, v))
 }
 
-// RecipientIdsEQ applies the EQ predicate on the "recipient_ids" field.
-func RecipientIdsEQ(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldEQ(FieldRecipientIds, v))
+// HasRecipientsEQ applies the EQ predicate on the "has_recipients" field.
+func HasRecipientsEQ(v bool) predicate.Packet {
+	return predicate.Packet(sql.FieldEQ(FieldHasRecipients, v))
 }
 
-// RecipientIdsNEQ applies the NEQ predicate on the "recipient_ids" field.
-func RecipientIdsNEQ(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldNEQ(FieldRecipientIds, v))
-}
-
-// RecipientIdsIn applies the In predicate on the "recipient_ids" field.
-func RecipientIdsIn(vs ...string) predicate.Packet {
-	return predicate.Packet(sql.FieldIn(FieldRecipientIds, vs...))
-}
-
-// RecipientIdsNotIn applies the NotIn predicate on the "recipient_ids" field.
-func RecipientIdsNotIn(vs ...string) predicate.Packet {
-	return predicate.Packet(sql.FieldNotIn(FieldRecipientIds, vs...))
-}
-
-// RecipientIdsGT applies the GT predicate on the "recipient_ids" field.
-func RecipientIdsGT(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldGT(FieldRecipientIds, v))
-}
-
-// RecipientIdsGTE applies the GTE predicate on the "recipient_ids" field.
-func RecipientIdsGTE(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldGTE(FieldRecipientIds, v))
-}
-
-// RecipientIdsLT applies the LT predicate on the "recipient_ids" field.
-func RecipientIdsLT(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldLT(FieldRecipientIds, v))
-}
-
-// RecipientIdsLTE applies the LTE predicate on the "recipient_ids" field.
-func RecipientIdsLTE(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldLTE(FieldRecipientIds, v))
-}
-
-// RecipientIdsContains applies the Contains predicate on the "recipient_ids" field.
-func RecipientIdsContains(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldContains(FieldRecipientIds, v))
-}
-
-// RecipientIdsHasPrefix applies the HasPrefix predicate on the "recipient_ids" field.
-func RecipientIdsHasPrefix(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldHasPrefix(FieldRecipientIds, v))
-}
-
-// RecipientIdsHasSuffix applies the HasSuffix predicate on the "recipient_ids" field.
-func RecipientIdsHasSuffix(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldHasSuffix(FieldRecipientIds, v))
-}
-
-// RecipientIdsEqualFold applies the EqualFold predicate on the "recipient_ids" field.
-func RecipientIdsEqualFold(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldEqualFold(FieldRecipientIds, v))
-}
-
-// RecipientIdsContainsFold applies the ContainsFold predicate on the "recipient_ids" field.
-func RecipientIdsContainsFold(v string) predicate.Packet {
-	return predicate.Packet(sql.FieldContainsFold(FieldRecipientIds, v))
+// HasRecipientsNEQ applies the NEQ predicate on the "has_recipients" field.
+func HasRecipientsNEQ(v bool) predicate.Packet {
+	return predicate.Packet(sql.FieldNEQ(FieldHasRecipients, v))
 }
 
 // PassphraseMACEQ applies the EQ predicate on the "passphrase_mac" field.

@@ -18,6 +18,9 @@ type Event func(*sql.Selector)
 // Packet is the predicate function for packet builders.
 type Packet func(*sql.Selector)
 
+// RecipientList is the predicate function for recipientlist builders.
+type RecipientList func(*sql.Selector)
+
 // Record is the predicate function for record builders.
 type Record func(*sql.Selector)
 

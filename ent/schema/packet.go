@@ -22,7 +22,7 @@ func (Packet) Fields() []ent.Field {
 		label("funding"),
 		label("currency"),
 		field.Text("greeting").Immutable(),
-		field.Text("recipient_ids").Immutable().Comment("Sorted, one on each line."),
+		field.Bool("has_recipients").Immutable().Comment("Whether it has a RecipientList."),
 		field.Bytes("passphrase_mac").Immutable().Sensitive(),
 		field.Bool("private_records").Immutable(),
 		label("idempotency_key"),

@@ -36,6 +36,10 @@ var crossChecks = []struct{ finding, sql string }{
 			UNION ALL SELECT id, 'PACKET_REFUNDED', 0, 1 FROM packets WHERE state IN ('EXPIRED', 'CANCELLED')
 		) AS sides GROUP BY packet_key, kind HAVING sum(written) <> sum(due)`},
 
+	{"packet %s: it has %d lists of recipients, not %d", `
+		SELECT public_id, 0, 1 FROM packets
+		WHERE has_recipients AND NOT EXISTS (SELECT 1 FROM recipient_lists WHERE recipient_lists.id = packets.id)`},
+
 	{"packet %s: one user has %d shares of it, not %d", `
 		SELECT ` + packetName + `, count(*), 1 FROM records AS sides GROUP BY packet_key, user_id HAVING count(*) > 1`},
 

@@ -21,15 +21,17 @@ const (
 
 // Catalog is one server's view of the packets. It holds only committed states.
 type Catalog struct {
-	db    *store.DB
-	cache *cache.Cache[packet.ID, *card]
+	db         *store.DB
+	cache      *cache.Cache[packet.ID, *card]
+	recipients *cache.Cache[packet.ID, []string]
 
-	packets  *batch.Queue[packet.ID, *packet.Packet]
-	progress *batch.Queue[*packet.Packet, *packet.Packet]
-	records  *batch.Queue[store.Seeker, *packet.Record]
-	spans    *batch.Queue[store.Span, []*packet.Record]
-	wallets  *batch.Queue[packet.Account, *packet.Wallet]
-	winners  *batch.Queue[*card, struct{}]
+	packets     *batch.Queue[packet.ID, *packet.Packet]
+	progress    *batch.Queue[*packet.Packet, *packet.Packet]
+	records     *batch.Queue[store.Seeker, *packet.Record]
+	spans       *batch.Queue[store.Span, []*packet.Record]
+	wallets     *batch.Queue[packet.Account, *packet.Wallet]
+	winners     *batch.Queue[*card, struct{}]
+	invitations *batch.Queue[store.Seeker, bool]
 }
 
 // card is what is known of one packet.
@@ -42,12 +44,14 @@ type card struct {
 // New starts a catalog.
 func New(db *store.DB) *Catalog {
 	c := &Catalog{db: db, cache: cache.New(cache.Options[packet.ID, *card]{Max: maxCachedBytes, Weigh: weigh})}
+	c.recipients = cache.New(cache.Options[packet.ID, []string]{Max: maxRecipientBytes, Weigh: weighRecipients})
 	c.packets = batch.NewLoader(maxBatch, c.loadPackets)
 	c.progress = batch.NewLoader(maxBatch, c.loadProgress)
 	c.records = batch.NewLoader(maxBatch, db.Reader().RecordsOf)
 	c.spans = batch.NewLoader(maxSpanBatch, db.Reader().RecordsIn)
 	c.wallets = batch.NewLoader(maxBatch, db.Wallets)
 	c.winners = batch.NewLoader(1, c.loadWinners)
+	c.invitations = batch.NewLoader(maxRecipientBatch, c.loadInvitations)
 	return c
 }
 
@@ -59,15 +63,13 @@ func (c *Catalog) Close() {
 	c.spans.Close()
 	c.wallets.Close()
 	c.winners.Close()
+	c.invitations.Close()
 }
 
 func weigh(_ packet.ID, known *card) int {
-	const fixedBytes, stringBytes = 800, 16
+	const fixedBytes = 800
 	p := known.latest.Load()
 	bytes := fixedBytes + len(p.Greeting) + len(p.SenderID) + len(p.GroupID) + len(p.IdempotencyKey)
-	for _, userID := range p.Recipients {
-		bytes += stringBytes + len(userID)
-	}
 	if winners := known.winners.Load(); winners != nil {
 		bytes += fingerprintBytes * len(*winners)
 	}
@@ -116,7 +118,10 @@ func (c *Catalog) Current(ctx context.Context, id packet.ID) (*packet.Packet, er
 		return c.packets.Do(ctx, id)
 	}
 	current, err := c.Refresh(ctx, p)
-	return current[0], err
+	if err != nil {
+		return nil, err
+	}
+	return current[0], nil
 }
 
 // Refresh brings packets up to date: nothing committed before the call is missed.
@@ -165,10 +170,13 @@ func fill[In, Out any](ctx context.Context, queue *batch.Queue[In, Out], ins []I
 		return outs, nil
 	}
 	loaded, err := queue.DoAll(ctx, asks)
+	if err != nil {
+		return nil, err
+	}
 	for n, out := range loaded {
 		outs[gaps[n]] = out
 	}
-	return outs, err
+	return outs, nil
 }
 
 func (c *Catalog) loadPackets(ctx context.Context, ids []packet.ID) ([]*packet.Packet, error) {

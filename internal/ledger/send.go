@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"hongbao/ent"
 	entpacket "hongbao/ent/packet"
 	"hongbao/ent/predicate"
 	"hongbao/internal/packet"
@@ -19,7 +20,7 @@ func (l *Ledger) Send(ctx context.Context, draft *packet.Draft) (*packet.Packet,
 }
 
 // send claims each key by inserting its packet, and deletes the packet again if
-// times or funds refuse it. Checking first could refuse the repeat of a request
+// it is refused, as for lack of funds. Checking first could refuse the repeat of a request
 // that another server is still committing.
 func send(ctx context.Context, tx store.Session, drafts []*packet.Draft) ([]Verdict[*packet.Packet], error) {
 	now, err := tx.Now(ctx)
@@ -49,6 +50,7 @@ func send(ctx context.Context, tx store.Session, drafts []*packet.Draft) ([]Verd
 	writes := &journal{now: now}
 	var refused []int64
 	var repeats []int
+	var lists []*ent.RecipientList
 	for i, p := range packets {
 		verdict := &verdicts[i]
 		if p.Key == 0 {
@@ -64,8 +66,11 @@ func send(ctx context.Context, tx store.Session, drafts []*packet.Draft) ([]Verd
 		}
 		verdict.Value = p
 		writes.sent(p)
+		if p.Exclusive {
+			lists = append(lists, &ent.RecipientList{ID: p.Key, UserIds: strings.Join(drafts[i].Recipients, store.RecipientSeparator)})
+		}
 	}
-	if err := writes.write(ctx, tx, wallets.save(), deletePackets.With(refused)); err != nil {
+	if err := writes.write(ctx, tx, wallets.save(), deletePackets.With(refused), insertRecipients.With(lists)); err != nil {
 		return nil, err
 	}
 	return verdicts, answerRepeatedSends(ctx, tx, drafts, repeats, verdicts)
@@ -128,11 +133,15 @@ func deleteByID(table string) *store.Statement[int64] {
 
 var deletePackets = deleteByID("packets")
 
+var insertRecipients = store.NewStatement(`INSERT INTO recipient_lists (id, user_ids) SELECT * FROM {rows}`,
+	store.Int("id", func(list *ent.RecipientList) int64 { return list.ID }),
+	store.Text("user_ids", func(list *ent.RecipientList) string { return list.UserIds }))
+
 var insertPackets = store.NewStatement(`
-	INSERT INTO packets (group_id, public_id, sender_id, kind, funding, currency, greeting, recipient_ids,
+	INSERT INTO packets (group_id, public_id, sender_id, kind, funding, currency, greeting, has_recipients,
 		passphrase_mac, private_records, idempotency_key, input_hash, split_algorithm, seed, total_amount,
 		share_count, min_amount, max_amount, created_us, opens_us, expires_us, version, state, due_us)
-	SELECT nullif(group_id, ''), public_id, sender_id, kind, funding, currency, greeting, recipient_ids,
+	SELECT nullif(group_id, ''), public_id, sender_id, kind, funding, currency, greeting, has_recipients,
 		passphrase_mac, private_records, idempotency_key, input_hash, split_algorithm, seed, total_amount,
 		share_count, min_amount, max_amount, created_us, opens_us, expires_us, version, state, due_us
 	FROM {rows} WHERE true ON CONFLICT DO NOTHING RETURNING id, public_id`,
@@ -143,7 +152,7 @@ var insertPackets = store.NewStatement(`
 	store.Text("funding", func(p *packet.Packet) packet.Funding { return p.Funding }),
 	store.Text("currency", func(p *packet.Packet) string { return p.Currency }),
 	store.Text("greeting", func(p *packet.Packet) string { return p.Greeting }),
-	store.Text("recipient_ids", func(p *packet.Packet) string { return strings.Join(p.Recipients, store.RecipientSeparator) }),
+	store.Bool("has_recipients", func(p *packet.Packet) bool { return p.Exclusive }),
 	store.Bytes("passphrase_mac", func(p *packet.Packet) []byte { return p.PassphraseMAC }),
 	store.Bool("private_records", func(p *packet.Packet) bool { return p.PrivateRecords }),
 	store.Text("idempotency_key", func(p *packet.Packet) string { return p.IdempotencyKey }),

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -34,10 +35,13 @@ type SendInput struct {
 	IdempotencyKey string
 }
 
-// Draft is a checked SendInput. What depends on the clock is left to Issue,
+// Draft is a checked SendInput. What may change with time is left to Issue,
 // because a repeated request must succeed however late it comes.
 type Draft struct {
 	Terms
+	Recipients []string // sorted; empty for anyone
+	// Refusal is why the sender may not make this packet now, or nil.
+	Refusal error
 
 	passphrase         Passphrase
 	opensAt, expiresAt *time.Time
@@ -63,6 +67,12 @@ func NewDraft(senderID string, in SendInput) (*Draft, error) {
 		return nil, err
 	}
 	d.InputHash = d.hash(in)
+	// Terms are cached, and a piece of a query's text would keep all of it in memory.
+	for _, text := range []*string{
+		&d.SenderID, &d.GroupID, &d.Currency, &d.Greeting, &d.IdempotencyKey, (*string)(&d.Kind), (*string)(&d.Funding),
+	} {
+		*text = strings.Clone(*text)
+	}
 	return d, nil
 }
 
@@ -108,7 +118,7 @@ func (d *Draft) setAudience(in SendInput) error {
 			return err
 		}
 	}
-	d.Recipients = slices.Compact(slices.Sorted(slices.Values(in.RecipientIDs)))
+	d.Exclusive, d.Recipients = true, slices.Compact(slices.Sorted(slices.Values(in.RecipientIDs)))
 	return nil
 }
 
@@ -160,8 +170,8 @@ func (d *Draft) Repeats(sent *Terms) bool {
 	return bytes.Equal(d.InputHash, sent.InputHash) && sent.OpensWith(d.passphrase)
 }
 
-// Issue makes the packet as of now. It returns one even when its times are
-// refused, so that the idempotency key can be claimed first.
+// Issue makes the packet as of now. It returns one even when it is refused, so
+// that the idempotency key can be claimed first.
 func (d *Draft) Issue(now time.Time) (*Packet, error) {
 	terms := d.Terms
 	p := &Packet{&terms, Progress{Version: 1, State: Open}}
@@ -174,6 +184,8 @@ func (d *Draft) Issue(now time.Time) (*Packet, error) {
 		p.ExpiresAt = d.expiresAt.Truncate(time.Microsecond)
 	}
 	switch {
+	case d.Refusal != nil:
+		return p, d.Refusal
 	case p.OpensAt.After(now.AddDate(0, 0, maxScheduleDays)):
 		return p, Invalid("opensAt", "must be within %d days from now", maxScheduleDays)
 	case !p.ExpiresAt.After(p.OpensAt):

@@ -2,8 +2,11 @@ package packet
 
 import (
 	"encoding/hex"
+	"reflect"
+	"strings"
 	"testing"
 	"time"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -62,4 +65,18 @@ func TestADepositCannotPassTheLargestBalance(t *testing.T) {
 	require.NoError(t, wallet.Move(1))
 	assert.Equal(t, LimitExceeded, CodeOf(wallet.Move(1)))
 	assert.Equal(t, int64(MaxBalance), wallet.Balance)
+}
+
+func TestTermsDoNotKeepTheQueryInMemory(t *testing.T) {
+	query := strings.Repeat("LUCKY", 1000)
+	piece := query[:5]
+	draft, err := NewDraft(piece, SendInput{
+		TotalAmount: 1, Count: 1, Kind: Kind(piece), Funding: Funding(piece), Currency: piece, Greeting: piece, GroupID: &piece, IdempotencyKey: piece,
+	})
+	require.NoError(t, err)
+	for field, value := range reflect.ValueOf(draft.Terms).Fields() {
+		if value.Kind() == reflect.String {
+			assert.NotSame(t, unsafe.StringData(query), unsafe.StringData(value.String()), field.Name)
+		}
+	}
 }

@@ -2,10 +2,7 @@
 // follows and how it is split. It does no I/O.
 package packet
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 // Kind is how a packet is split.
 type Kind string
@@ -56,8 +53,8 @@ type Terms struct {
 	Funding        Funding
 	Currency       string
 	Greeting       string
-	Recipients     []string // sorted; empty for anyone
-	PassphraseMAC  []byte   // empty for none
+	Exclusive      bool   // only named users may grab
+	PassphraseMAC  []byte // empty for none
 	PrivateRecords bool
 	IdempotencyKey string
 	InputHash      []byte
@@ -84,15 +81,6 @@ func (t *Terms) Group() *string {
 		return nil
 	}
 	return &t.GroupID
-}
-
-// Exclusive reports whether only named users may grab.
-func (t *Terms) Exclusive() bool { return len(t.Recipients) > 0 }
-
-// IsFor reports whether the recipient list lets the user grab.
-func (t *Terms) IsFor(userID string) bool {
-	_, listed := slices.BinarySearch(t.Recipients, userID)
-	return listed || !t.Exclusive()
 }
 
 // Closed reports whether the state is final.

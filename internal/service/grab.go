@@ -8,6 +8,7 @@ import (
 	"hongbao/internal/gate"
 	"hongbao/internal/grab"
 	"hongbao/internal/packet"
+	"hongbao/internal/store"
 )
 
 // MaxGrabs is the most grabs in one call.
@@ -81,6 +82,9 @@ func (s *Service) grab(ctx context.Context, inputs []GrabInput) ([]Attempt, erro
 			valid = append(valid, &attempts[i])
 		}
 	}
+	if err := s.checkRecipients(ctx, valid); err != nil {
+		return nil, err
+	}
 	if err := s.checkPassphrases(ctx, valid); err != nil {
 		return nil, err
 	}
@@ -107,7 +111,7 @@ func (s *Service) grab(ctx context.Context, inputs []GrabInput) ([]Attempt, erro
 	return attempts, nil
 }
 
-// check reads the input, and notes why the user may not grab, the passphrase aside.
+// check reads the input, and notes why the user may not grab, recipients and passphrase aside.
 func (a *Attempt) check(caller *packet.Caller, in GrabInput, p *packet.Packet) (err error) {
 	if a.request.UserID, err = caller.ActsFor("userId", in.UserID); err != nil {
 		return err
@@ -126,7 +130,9 @@ func (a *Attempt) check(caller *packet.Caller, in GrabInput, p *packet.Packet) (
 		return packet.ErrNoSuchPacket
 	}
 
-	a.request.Refusal = refusal(caller, p, a.request.UserID)
+	if !caller.Reaches(p.GroupID) {
+		a.request.Refusal = packet.NotARecipient
+	}
 	if caller.Service && p.GroupID != "" && (in.GroupID == nil || *in.GroupID != p.GroupID) {
 		a.request.Refusal = packet.NotARecipient
 		if in.GroupID == nil {
@@ -136,11 +142,21 @@ func (a *Attempt) check(caller *packet.Caller, in GrabInput, p *packet.Packet) (
 	return nil
 }
 
-func refusal(caller *packet.Caller, p *packet.Packet, userID string) packet.GrabStatus {
-	if !caller.Reaches(p.GroupID) || !p.IsFor(userID) {
-		return packet.NotARecipient
+func (s *Service) checkRecipients(ctx context.Context, attempts []*Attempt) error {
+	var requests []*grab.Request
+	var seekers []store.Seeker
+	for _, attempt := range attempts {
+		if request := &attempt.request; request.Packet.Exclusive && !request.Packet.Closed() {
+			requests, seekers = append(requests, request), append(seekers, store.Seeker{Packet: request.Packet, UserID: request.UserID})
+		}
 	}
-	return ""
+	invited, err := s.Catalog.Invited(ctx, seekers...)
+	for i, mayGrab := range invited {
+		if !mayGrab {
+			requests[i].Refusal = packet.NotARecipient
+		}
+	}
+	return err
 }
 
 func (s *Service) checkPassphrases(ctx context.Context, attempts []*Attempt) error {

@@ -20,14 +20,12 @@ func (s *Service) Send(ctx context.Context, in packet.SendInput) (*packet.Packet
 	if in.Funding == packet.External && !caller.Service {
 		return nil, &packet.Error{Code: packet.Forbidden, Field: "funding", Message: "EXTERNAL funding takes a service token"}
 	}
-	if in.GroupID != nil {
-		if err := caller.MustReach(*in.GroupID); err != nil {
-			return nil, err
-		}
-	}
 	draft, err := packet.NewDraft(senderID, in)
 	if err != nil {
 		return nil, err
+	}
+	if draft.GroupID != "" { // one who has left the group since may still repeat their send
+		draft.Refusal = caller.MustReach(draft.GroupID)
 	}
 	return s.Ledger.Send(ctx, draft)
 }
@@ -55,7 +53,7 @@ func (s *Service) Packet(ctx context.Context, text string) (*packet.Packet, erro
 		return nil, nil
 	}
 	p, err := s.Catalog.Current(ctx, id)
-	if p == nil {
+	if p == nil || err != nil {
 		return nil, err
 	}
 	if !caller.Sees(p.Terms) {

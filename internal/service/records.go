@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -39,14 +38,19 @@ func (s *Service) MyStatus(ctx context.Context, p *packet.Packet, named *string)
 		return nil, err
 	}
 	share, err := s.shareOf(ctx, p, userID)
-	status := cmp.Or(p.Obstacle(time.Now()), refusal(caller, p, userID))
-	if share != nil {
-		status = packet.AlreadyGrabbed
+	switch obstacle := p.Obstacle(time.Now()); {
+	case err != nil:
+		return nil, err
+	case share != nil:
+		return new(packet.AlreadyGrabbed), nil
+	case obstacle != "":
+		return &obstacle, nil
 	}
-	if err != nil || status == "" {
+	invited, err := s.Catalog.Invited(ctx, store.Seeker{Packet: p, UserID: userID})
+	if err != nil || invited[0] && caller.Reaches(p.GroupID) {
 		return nil, err
 	}
-	return &status, nil
+	return new(packet.NotARecipient), nil
 }
 
 // Record finds a record that the caller may see, or nil.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"strings"
 	"time"
 
 	"hongbao/ent"
@@ -34,9 +33,6 @@ func optionalTime(micros int64) time.Time {
 	return time.UnixMicro(micros)
 }
 
-// RecipientSeparator joins a packet's recipients: no user id holds one.
-const RecipientSeparator = "\n"
-
 // PacketFrom reads a packet's row.
 func PacketFrom(row *ent.Packet) *packet.Packet {
 	terms := &packet.Terms{
@@ -46,14 +42,11 @@ func PacketFrom(row *ent.Packet) *packet.Packet {
 		},
 		ID: packet.ID(row.PublicID), Key: row.ID, SenderID: row.SenderID, GroupID: row.GroupID,
 		Kind: packet.Kind(row.Kind), Funding: packet.Funding(row.Funding), Currency: row.Currency,
-		Greeting: row.Greeting, PassphraseMAC: row.PassphraseMAC, PrivateRecords: row.PrivateRecords,
+		Greeting: row.Greeting, Exclusive: row.HasRecipients, PassphraseMAC: row.PassphraseMAC, PrivateRecords: row.PrivateRecords,
 		IdempotencyKey: row.IdempotencyKey, InputHash: row.InputHash,
 		CreatedAt: time.UnixMicro(row.CreatedUs), OpensAt: time.UnixMicro(row.OpensUs), ExpiresAt: time.UnixMicro(row.ExpiresUs),
 	}
 	copy(terms.Seed[:], row.Seed)
-	if row.RecipientIds != "" {
-		terms.Recipients = strings.Split(row.RecipientIds, RecipientSeparator)
-	}
 	return &packet.Packet{Terms: terms, Progress: packet.Progress{
 		Version: row.Version, State: packet.State(row.State),
 		GrabbedCount: row.GrabbedCount, GrabbedAmount: row.GrabbedAmount, RefundedAmount: row.RefundedAmount,

@@ -56,9 +56,8 @@ func (s *Snapshot) Packet(ctx context.Context, id packet.ID) (*packet.Packet, er
 
 // EachPacket visits all packets in the order of their keys.
 func (s *Snapshot) EachPacket(ctx context.Context, visit func(*packet.Packet) error) error {
-	const page = snapshotPage / 20 // a list of recipients can be 256 KB
 	for after := int64(0); ; {
-		rows, err := s.Ent.Packet.Query().Where(entpacket.IDGT(after)).Order(entpacket.ByID()).Limit(page).All(ctx)
+		rows, err := s.Ent.Packet.Query().Where(entpacket.IDGT(after)).Order(entpacket.ByID()).Limit(snapshotPage).All(ctx)
 		if err != nil || len(rows) == 0 {
 			return err
 		}

@@ -108,6 +108,42 @@ func TestOnlyRecipientsGrab(t *testing.T) {
 	})
 }
 
+func TestEachPacketKeepsItsOwnRecipients(t *testing.T) {
+	onEachForm(t, func(t *testing.T, s *server) {
+		const packets = 70 // more than one batch of lists
+		var grabs []api.GrabInput
+		for i := range packets {
+			p := s.send(api.SendInput{TotalAmount: 2, Count: 2, RecipientIDs: []string{userName(i), "ann"}})
+			grabs = append(grabs, api.GrabInput{PacketID: p.ID, UserID: userName(i + 1)}, api.GrabInput{PacketID: p.ID, UserID: userName(i)})
+		}
+		s = s.restarted()
+		requireAnswer(t, `{"packets":{"nodes":[{"myStatus":null},{"myStatus":"NOT_A_RECIPIENT"}]}}`, s.Client,
+			`{ packets(first: 2) { nodes { myStatus(userId: %q) } } }`, userName(packets-1))
+		for i, result := range s.grabAll(grabs) {
+			assert.Equal(t, []string{api.NotARecipient, api.Grabbed}[i%2], result.Status, i)
+		}
+		s.requireBooksAddUp()
+	})
+}
+
+func TestOneWhoLeftAGroupMayRepeatASendButNotMakeAnother(t *testing.T) {
+	onEachForm(t, func(t *testing.T, s *server) {
+		s.fund("ann", 200)
+		input := api.SendInput{TotalAmount: 100, Count: 1, GroupID: "family", IdempotencyKey: "first"}
+		first, err := s.user("ann", "family").Send(s.ctx, input)
+		require.NoError(t, err)
+		again, err := s.user("ann").Send(s.ctx, input)
+		require.NoError(t, err)
+		assert.Equal(t, first.ID, again.ID)
+
+		input.IdempotencyKey = "second"
+		_, err = s.user("ann").Send(s.ctx, input)
+		requireError(t, err, api.Forbidden, "groupId", "not one of this token's groups")
+		assert.Equal(t, int64(100), s.balance("ann"))
+		s.requireBooksAddUp()
+	})
+}
+
 func TestPrivateRecordsShowUsersOnlyTheirOwn(t *testing.T) {
 	onEachForm(t, func(t *testing.T, s *server) {
 		// Equal shares, so that the first has the best luck.

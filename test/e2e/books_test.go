@@ -33,6 +33,7 @@ func TestAuditNamesEachKindOfCorruption(t *testing.T) {
 			{"packets", `UPDATE packets SET refunded_amount = refunded_amount - 1`, thePacket, "with a refund of"},
 			{"packets", `UPDATE packets SET state = 'OPEN'`, thePacket, "where 0 is due"},
 			{"packets", `UPDATE packets SET best_seat = 4`, thePacket, "best luck"},
+			{"packets", `UPDATE packets SET has_recipients = true`, thePacket, "0 lists of recipients"},
 			{"wallets", `UPDATE wallets SET balance = balance + 1` + seat1, "wallet CNY of user-1", "currency CNY"},
 			{"wallets", `DELETE FROM wallets` + seat1, "wallet CNY of user-1", "its balance is 0"},
 			{"entries", `UPDATE entries SET amount = 999 WHERE kind = 'DEPOSIT'`, "wallet CNY of sender", "deposits less withdrawals are 999"},

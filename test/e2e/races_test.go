@@ -222,3 +222,20 @@ func TestTwoServersConflictAndOnlyWinnersWrite(t *testing.T) {
 	assert.Zero(t, both("hongbao_bypassed_grabs_total"), "every conflict was retried until it passed")
 	a.requireBooksAddUp()
 }
+
+func TestAFailedReadIsNotAnsweredFromAnOlderState(t *testing.T) {
+	servers := cluster(t, 2, withDeadRedis(t))
+	unaware, other := servers[0], servers[1]
+	p := unaware.send(api.SendInput{TotalAmount: 100, Count: 1})
+	won := other.grab(other.user("ann"), p.ID).Record
+
+	defer unaware.lock("LOCK TABLE packets IN ACCESS EXCLUSIVE MODE")()
+	queries := []string{`{ packet(id: %q) { myRecord { id } } }`, `{ record(id: %q) { id } }`}
+	refusals := together(t, len(queries), func(i int) (refusal, _ error) {
+		_, refusal = ask(t, unaware.user("ann"), queries[i], []string{p.ID, won.ID}[i])
+		return refusal, nil
+	})
+	for _, refusal := range refusals {
+		requireError(t, refusal, api.Unavailable, "", "")
+	}
+}

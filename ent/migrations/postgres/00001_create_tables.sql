@@ -43,7 +43,7 @@ CREATE TABLE packets (
   funding text NOT NULL COLLATE "C",
   currency text NOT NULL COLLATE "C",
   greeting text NOT NULL,
-  recipient_ids text NOT NULL,
+  has_recipients boolean NOT NULL,
   passphrase_mac bytea NOT NULL,
   private_records boolean NOT NULL,
   idempotency_key text NOT NULL COLLATE "C",
@@ -77,6 +77,12 @@ CREATE INDEX packet_group_id_created_us_id ON packets (group_id, created_us, id)
 CREATE INDEX packet_state_created_us_id ON packets (state, created_us, id);
 CREATE INDEX packet_currency_created_us_id ON packets (currency, created_us, id);
 CREATE INDEX packet_due_us ON packets (due_us) WHERE due_us IS NOT NULL;
+
+CREATE TABLE recipient_lists (
+  id bigint NOT NULL,
+  user_ids text NOT NULL,
+  PRIMARY KEY (id)
+);
 
 CREATE TABLE records (
   id bigint NOT NULL,

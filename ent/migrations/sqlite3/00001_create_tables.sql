@@ -41,7 +41,7 @@ CREATE TABLE packets (
   funding text NOT NULL,
   currency text NOT NULL,
   greeting text NOT NULL,
-  recipient_ids text NOT NULL,
+  has_recipients bool NOT NULL,
   passphrase_mac blob NOT NULL,
   private_records bool NOT NULL,
   idempotency_key text NOT NULL,
@@ -74,6 +74,12 @@ CREATE INDEX packet_group_id_created_us_id ON packets (group_id, created_us, id)
 CREATE INDEX packet_state_created_us_id ON packets (state, created_us, id);
 CREATE INDEX packet_currency_created_us_id ON packets (currency, created_us, id);
 CREATE INDEX packet_due_us ON packets (due_us) WHERE due_us IS NOT NULL;
+
+CREATE TABLE recipient_lists (
+  id integer NOT NULL,
+  user_ids text NOT NULL,
+  PRIMARY KEY (id)
+);
 
 CREATE TABLE records (
   id integer NOT NULL,
