@@ -1,6 +1,6 @@
 // Package cache gives typed, bounded caches over one instantiation of otter. Go
 // would otherwise compile otter again, for each key and value type, in every
-// package that imports a holder of a cache: a quarter of the whole build.
+// package that imports a holder of a cache, at seconds each.
 package cache
 
 import (
@@ -40,6 +40,8 @@ func New[K ~string, V any](options Options[K, V]) *Cache[K, V] {
 	return &Cache[K, V]{newEntries(options.Max, weigh, options.Lifetime)}
 }
 
+// newEntries must not be inlined, which would show importers its body.
+//
 //go:noinline
 func newEntries(maxWeight uint64, weigh func(string, any) uint32, lifetime time.Duration) entries {
 	options := &otter.Options[string, any]{MaximumWeight: maxWeight, Weigher: weigh}
