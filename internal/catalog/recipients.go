@@ -49,7 +49,7 @@ func (c *Catalog) loadInvitations(ctx context.Context, seekers []store.Seeker) (
 			}
 		}
 	}
-	loaded, err := c.db.Reader().Recipients(ctx, unknown)
+	loaded, err := c.db.Recipients(ctx, unknown)
 	if err != nil {
 		return nil, err
 	}

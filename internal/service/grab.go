@@ -146,8 +146,9 @@ func (s *Service) checkRecipients(ctx context.Context, attempts []*Attempt) erro
 	var requests []*grab.Request
 	var seekers []store.Seeker
 	for _, attempt := range attempts {
-		if request := &attempt.request; request.Packet.Exclusive && !request.Packet.Closed() {
-			requests, seekers = append(requests, request), append(seekers, store.Seeker{Packet: request.Packet, UserID: request.UserID})
+		request := &attempt.request
+		if p := request.Packet; p.Exclusive && request.Refusal == "" && !p.Closed() {
+			requests, seekers = append(requests, request), append(seekers, store.Seeker{Packet: p, UserID: request.UserID})
 		}
 	}
 	invited, err := s.Catalog.Invited(ctx, seekers...)

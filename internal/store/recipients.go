@@ -2,37 +2,35 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"strings"
 
+	"hongbao/ent/recipientlist"
 	"hongbao/internal/packet"
 )
 
 // RecipientSeparator joins a packet's recipients: no user id holds one.
 const RecipientSeparator = "\n"
 
-var selectRecipients = NewStatement(`SELECT id, user_ids FROM recipient_lists WHERE id = ANY(ARRAY(SELECT r.id FROM {rows}))`,
-	Int("id", func(p *packet.Packet) int64 { return p.Key }))
-
 // Recipients reads the sorted list of each exclusive packet.
-func (s Session) Recipients(ctx context.Context, packets []*packet.Packet) ([][]string, error) {
-	found := make(map[int64]string, len(packets))
-	err := s.Query(ctx, selectRecipients.With(packets), func(rows *sql.Rows) error {
-		var key int64
-		var joined string
-		err := rows.Scan(&key, &joined)
-		found[key] = joined
-		return err
-	})
-	if err != nil {
-		return nil, err
+func (db *DB) Recipients(ctx context.Context, packets []*packet.Packet) ([][]string, error) {
+	if len(packets) == 0 {
+		return nil, nil
 	}
-	lists := make([][]string, len(packets))
-	for i, p := range packets {
-		if found[p.Key] == "" {
-			return nil, missing("recipient list", p.Key)
+	keys := mapped(packets, func(p *packet.Packet) int64 { return p.Key })
+	rows, err := db.client.RecipientList.Query().Where(recipientlist.IDIn(keys...)).All(ctx)
+	if err != nil {
+		return nil, classify(err)
+	}
+	found := make(map[int64]string, len(rows))
+	for _, row := range rows {
+		found[row.ID] = row.UserIds
+	}
+	lists := make([][]string, len(keys))
+	for i, key := range keys {
+		if found[key] == "" {
+			return nil, missing("recipient list", key)
 		}
-		lists[i] = strings.Split(found[p.Key], RecipientSeparator)
+		lists[i] = strings.Split(found[key], RecipientSeparator)
 	}
 	return lists, nil
 }
