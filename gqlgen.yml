@@ -1,3 +1,4 @@
+# For `go run ./graph/generate`. gqlgen's own command would use other templates.
 schema:
   - schema.graphqls
 
@@ -15,11 +16,9 @@ autobind:
   - hongbao/internal/money
   - hongbao/internal/packet
 
-omit_complexity: true # graph/measure.go counts instead
 omit_root_models: true
 omit_slice_element_pointers: true
-omit_gqlgen_version_in_file_notice: true
-skip_mod_tidy: true
+omit_typed_input_unmarshalers: true
 
 models:
   Amount: { model: hongbao/graph/model.Amount }

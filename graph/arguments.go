@@ -19,7 +19,9 @@ func (o *Operation) checkArguments(ctx context.Context) gqlerror.List {
 		o.checkSelection(ctx, graphql.GetFieldContext(ctx))
 		return graphql.Null, nil
 	}
-	_, errs := o.execute(ctx)
+	_, errs := o.execute(ctx, func(ctx context.Context, ec *executionContext, field *selectedField, _ *Operation) graphql.Marshaler {
+		return ec.fieldOfMutation(ctx, field)
+	})
 	return errs
 }
 
@@ -27,9 +29,11 @@ func (o *Operation) checkSelection(ctx context.Context, parent *graphql.FieldCon
 	if len(parent.Field.Selections) == 0 {
 		return
 	}
-	owner := o.executor.schema.Types[parent.Field.Definition.Type.Name()]
-	for _, selected := range graphql.CollectFields(&o.context, parent.Field.Selections, append([]string{owner.Name}, owner.Interfaces...)) {
-		field, err := parent.Child(ctx, selected)
+	for _, selected := range o.execution.collect(parent.Field.Selections, parent.Field.Definition.Type.Name()).fields {
+		if selected.direct {
+			continue
+		}
+		field, err := parent.Child(ctx, selected.CollectedField)
 		if err != nil {
 			continue // it is __typename, or Child has reported an argument that cannot be read
 		}

@@ -66,6 +66,9 @@ func (s *schema) parse(text string) (*document, error) {
 	if d.plans, err = s.measure(d.QueryDocument); err != nil {
 		return nil, err
 	}
+	for _, p := range d.plans {
+		d.bytes += p.selectionBytes
+	}
 	for _, pass := range s.passes {
 		if errs := s.validate(d.QueryDocument, pass); len(errs) > 0 {
 			return nil, errs

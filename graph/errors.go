@@ -22,9 +22,6 @@ import (
 
 var errInternal = apierr.Errorf(apierr.Internal, "the server failed; repeat the same request to learn its outcome")
 
-// gqlparser takes any JSON number for a string, so it would blame 2.5 for being one.
-var plainly = strings.NewReplacer("cannot use string as Int", "must be a whole number in plain digits")
-
 // presenter is the one place where errors are put into words for callers.
 type presenter struct {
 	log     *slog.Logger
@@ -53,7 +50,7 @@ func (p *presenter) present(ctx context.Context, err error) *gqlerror.Error {
 	switch {
 	case inArgument:
 		coded = &apierr.Error{Code: apierr.BadUserInput, Field: lastName(located.Path)}
-		coded.Message = coded.Field + ": " + plainly.Replace(located.Message)
+		coded.Message = coded.Field + ": " + located.Message
 	case !isCoded && inRequest && isLocated:
 		coded = apierr.Errorf(apierr.BadUserInput, "%s", located.Message)
 	case !isCoded:

@@ -27,10 +27,11 @@ const (
 // cannot keep a query's measure with it, bound its validation, or pause between a change and its push.
 type Executor struct {
 	schema    *schema
-	generated *executableSchema
+	resolvers ResolverRoot
 	documents *cache.Cache[string, *document]
 	queries   persistedQueries
 	persisted extension.AutomaticPersistedQuery
+	pushes    sharedPushes
 	presenter *presenter
 	metrics   *metrics.Metrics
 	running   atomic.Int64
@@ -39,7 +40,7 @@ type Executor struct {
 // NewExecutor makes an executor.
 func NewExecutor(s *service.Service, log *slog.Logger) *Executor {
 	e := &Executor{schema: newSchema(parsedSchema), presenter: newPresenter(log, s.Metrics), metrics: s.Metrics}
-	e.generated = NewExecutableSchema(Config{Schema: e.schema.Schema, Resolvers: &resolver{s}}).(*executableSchema)
+	e.resolvers, e.pushes = &resolver{s}, newSharedPushes()
 	e.documents = cache.New(cache.Options[string, *document]{
 		Max: maxDocumentCacheBytes, Weigh: func(_ string, d *document) int { return d.bytes },
 	})
@@ -49,10 +50,11 @@ func NewExecutor(s *service.Service, log *slog.Logger) *Executor {
 	return e
 }
 
-// ForgetQueries drops the texts that are remembered, in which values may be written.
+// ForgetQueries drops the texts that are remembered, in which values may be written, and the pushes.
 func (e *Executor) ForgetQueries() {
 	e.documents.Clear()
 	e.queries.byHash.Clear()
+	e.pushes.last.Clear()
 }
 
 // Request is the parameters that GraphQL over HTTP defines.

@@ -3,7 +3,6 @@
 package graph
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -15,9 +14,7 @@ import (
 	"hongbao/internal/paging"
 	"hongbao/internal/service"
 	"hongbao/internal/staff"
-	"math"
 	"strconv"
-	"sync/atomic"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
@@ -25,41 +22,6 @@ import (
 	gqlparser "github.com/vektah/gqlparser/v2"
 	"github.com/vektah/gqlparser/v2/ast"
 )
-
-// region    ***************************** api!.gotpl *****************************
-
-// NewExecutableSchema creates an ExecutableSchema from the ResolverRoot interface.
-func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
-	return &executableSchema{SchemaData: cfg.Schema, Resolvers: cfg.Resolvers, Directives: cfg.Directives, ComplexityRoot: cfg.Complexity}
-}
-
-type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
-
-type ResolverRoot interface {
-	Campaign() CampaignResolver
-	Entry() EntryResolver
-	Mutation() MutationResolver
-	Overview() OverviewResolver
-	Packet() PacketResolver
-	Prize() PrizeResolver
-	Query() QueryResolver
-	Record() RecordResolver
-	Round() RoundResolver
-	Subscription() SubscriptionResolver
-	User() UserResolver
-	Viewer() ViewerResolver
-	Wallet() WalletResolver
-}
-
-type DirectiveRoot struct {
-}
-
-type ComplexityRoot struct {
-}
-
-// endregion ***************************** api!.gotpl *****************************
-
-// region    ************************** generated!.gotpl **************************
 
 type CampaignResolver interface {
 	Rounds(ctx context.Context, obj *campaign.Campaign, first *int, after *string) (*paging.Page[campaign.RoundView], error)
@@ -166,2357 +128,6 @@ type ViewerResolver interface {
 type WalletResolver interface {
 	Entries(ctx context.Context, obj *money.Wallet, period *paging.Period, first *int, after *string) (*paging.Page[money.Entry], error)
 }
-
-// endregion ************************** generated!.gotpl **************************
-
-// region    ************************** internal!.gotpl ***************************
-
-type executableSchema graphql.ExecutableSchemaState[ResolverRoot, DirectiveRoot, ComplexityRoot]
-
-func (e *executableSchema) Schema() *ast.Schema {
-	if e.SchemaData != nil {
-		return e.SchemaData
-	}
-	return parsedSchema
-}
-
-func (e *executableSchema) Complexity(ctx context.Context, typeName, field string, childComplexity int, rawArgs map[string]any) (int, bool) {
-	ec := newExecutionContext(nil, e, nil)
-	_ = ec
-	return 0, false
-}
-
-func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
-	opCtx := graphql.GetOperationContext(ctx)
-	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
-	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
-		return graphql.NewInputUnmarshalerIndex(
-			graphql.NewInputUnmarshaler("AddRoundInput", ec.unmarshalInputAddRoundInput),
-			graphql.NewInputUnmarshaler("CreateCampaignInput", ec.unmarshalInputCreateCampaignInput),
-			graphql.NewInputUnmarshaler("DrawInput", ec.unmarshalInputDrawInput),
-			graphql.NewInputUnmarshaler("EntryFilter", ec.unmarshalInputEntryFilter),
-			graphql.NewInputUnmarshaler("GrabPacketInput", ec.unmarshalInputGrabPacketInput),
-			graphql.NewInputUnmarshaler("LimitInput", ec.unmarshalInputLimitInput),
-			graphql.NewInputUnmarshaler("PacketFilter", ec.unmarshalInputPacketFilter),
-			graphql.NewInputUnmarshaler("Period", ec.unmarshalInputPeriod),
-			graphql.NewInputUnmarshaler("PrizeInput", ec.unmarshalInputPrizeInput),
-			graphql.NewInputUnmarshaler("RevokeRecordInput", ec.unmarshalInputRevokeRecordInput),
-			graphql.NewInputUnmarshaler("RoundInput", ec.unmarshalInputRoundInput),
-			graphql.NewInputUnmarshaler("SendLimitsInput", ec.unmarshalInputSendLimitsInput),
-			graphql.NewInputUnmarshaler("SendPacketInput", ec.unmarshalInputSendPacketInput),
-			graphql.NewInputUnmarshaler("TipInput", ec.unmarshalInputTipInput),
-			graphql.NewInputUnmarshaler("TopUpPrizeInput", ec.unmarshalInputTopUpPrizeInput),
-			graphql.NewInputUnmarshaler("TransferInput", ec.unmarshalInputTransferInput),
-		)
-	}
-	first := true
-
-	switch opCtx.Operation.Operation {
-	case ast.Query:
-		return func(ctx context.Context) *graphql.Response {
-			var response graphql.Response
-			var data graphql.Marshaler
-			if first {
-				first = false
-				ctx = graphql.WithLazyInputUnmarshalerIndex(ctx, inputUnmarshalers)
-				data = ec._Query(ctx, opCtx.Operation.SelectionSet)
-			} else {
-				if atomic.LoadInt32(&ec.PendingDeferred) > 0 {
-					result := <-ec.DeferredResults
-					atomic.AddInt32(&ec.PendingDeferred, -1)
-					data = result.Result
-					response.Path = result.Path
-					response.Label = result.Label
-					response.Errors = result.Errors
-				} else {
-					return nil
-				}
-			}
-			var buf bytes.Buffer
-			data.MarshalGQL(&buf)
-			response.Data = buf.Bytes()
-			if atomic.LoadInt32(&ec.Deferred) > 0 {
-				hasNext := atomic.LoadInt32(&ec.PendingDeferred) > 0
-				response.HasNext = &hasNext
-			}
-
-			return &response
-		}
-	case ast.Mutation:
-		return func(ctx context.Context) *graphql.Response {
-			if !first {
-				return nil
-			}
-			first = false
-			ctx = graphql.WithLazyInputUnmarshalerIndex(ctx, inputUnmarshalers)
-			data := ec._Mutation(ctx, opCtx.Operation.SelectionSet)
-			var buf bytes.Buffer
-			data.MarshalGQL(&buf)
-
-			return &graphql.Response{
-				Data: buf.Bytes(),
-			}
-		}
-	case ast.Subscription:
-		next := ec._Subscription(ctx, opCtx.Operation.SelectionSet)
-
-		var buf bytes.Buffer
-		return func(ctx context.Context) *graphql.Response {
-			buf.Reset()
-			data := next(ctx)
-
-			if data == nil {
-				return nil
-			}
-			data.MarshalGQL(&buf)
-
-			return &graphql.Response{
-				Data: buf.Bytes(),
-			}
-		}
-
-	default:
-		return graphql.OneShot(graphql.ErrorResponse(ctx, "unsupported GraphQL operation"))
-	}
-}
-
-type executionContext struct {
-	*graphql.ExecutionContextState[ResolverRoot, DirectiveRoot, ComplexityRoot]
-}
-
-func newExecutionContext(
-	opCtx *graphql.OperationContext,
-	execSchema *executableSchema,
-	deferredResults chan graphql.DeferredResult,
-) *executionContext {
-	return &executionContext{
-		ExecutionContextState: graphql.NewExecutionContextState[ResolverRoot, DirectiveRoot, ComplexityRoot](
-			opCtx,
-			(*graphql.ExecutableSchemaState[ResolverRoot, DirectiveRoot, ComplexityRoot])(execSchema),
-			parsedSchema,
-			deferredResults,
-		),
-	}
-}
-
-var sources = []*ast.Source{
-	{Name: "../schema.graphqls", Input: `"""
-A whole number of a currency's smallest unit: 8888 is ¥88.88. Written as a JSON number; a string of
-digits is accepted too. A fraction is refused. As input it is at most 1,000,000,000,000.
-"""
-scalar Amount
-
-"An RFC 3339 instant. Any offset is accepted; answers are in UTC."
-scalar Time
-
-"An object of strings, up to 2 KB as JSON, for the host's own use. Whoever sees its owner sees it."
-scalar Metadata
-
-"An object that ` + "`" + `node` + "`" + ` can fetch by its id."
-interface Node {
-  "Unique among objects of all types."
-  id: ID!
-}
-
-"""
-Every field needs a token. A user token acts as its subject. A service token sees everything, and must
-name the user that it acts for in ` + "`" + `userId` + "`" + ` or ` + "`" + `senderId` + "`" + `. A reader sees all that the service sees, but for
-coupon codes, and changes nothing; an operator also runs campaigns. "Staff" is those three. What a caller
-may not see does not exist for them; a packet's sender and winners always see it. A page holds at most
-1,000 items.
-"""
-type Query {
-  "Any object by its id, or null if there is none that the caller may see."
-  node(
-    "The id of an object of any type that implements Node."
-    id: ID!
-  ): Node
-  "Up to 100 objects in the order asked, for drawing a chat history in one request."
-  nodes(
-    "An id that names nothing that the caller may see gives null in its place."
-    ids: [ID!]!
-  ): [Node]!
-  "One packet, or null if there is none that the caller may see."
-  packet(
-    "As ` + "`" + `sendPacket` + "`" + ` returned it."
-    id: ID!
-  ): Packet
-  "One share, or null if there is none that the caller may see."
-  record(
-    "The record's id."
-    id: ID!
-  ): Record
-  "Newest first. For a user: the packets of one of their groups, or else those that they sent."
-  packets(
-    "Only packets that match all that is set here."
-    filter: PacketFilter
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): PacketConnection!
-  "What one user has grabbed, newest first."
-  records(
-    "Whom to ask about. Staff must name the user; a user leaves it out."
-    userId: ID
-    "Only shares in this currency. Default: all."
-    currency: String
-    "Only shares grabbed in this period."
-    period: Period
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): RecordConnection!
-  "Totals for a screen such as 'my packets this year'."
-  summary(
-    "Whom to ask about. Staff must name the user; a user leaves it out."
-    userId: ID
-    "The currency to add up."
-    currency: String! = "CNY"
-    "Of the sends and the grabs. A refund counts in the period of its packet's send. Default: all time."
-    period: Period
-  ): Summary!
-  "One user's money in one currency. A wallet that was never used has a balance of 0."
-  wallet(
-    "Whom to ask about. Staff must name the user; a user leaves it out."
-    userId: ID
-    "The wallet's currency."
-    currency: String! = "CNY"
-  ): Wallet!
-  """
-  Staff. What happened to packets, oldest first, each event once. Nothing ever appears behind a
-  cursor, cursors never expire, and an empty page returns ` + "`" + `after` + "`" + ` as its ` + "`" + `endCursor` + "`" + `.
-  """
-  events(
-    "The most items to return, up to 1,000."
-    first: Int = 100
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): EventConnection!
-  "Open to whoever has its id or, if it has one, to its group."
-  campaign(
-    "As ` + "`" + `createCampaign` + "`" + ` returned it."
-    id: ID!
-  ): Campaign
-  "Staff. Newest first."
-  campaigns(
-    "Only those in this state. Default: all."
-    state: CampaignState
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): CampaignConnection!
-  "Who the token says is calling."
-  viewer: Viewer!
-  "Staff. Any id names a user."
-  user(
-    "The host's id for the user."
-    id: ID!
-  ): User!
-  "Staff. Movements of all wallets, newest first."
-  entries(
-    "Default: all."
-    filter: EntryFilter
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): EntryConnection!
-  """
-  Of a group, for its members or staff; or of a campaign, for staff. Highest first. Private records count
-  only for staff, and revoked ones for nobody.
-  """
-  leaderboard(
-    "Ranks the users of this group's packets."
-    groupId: ID
-    "Ranks this campaign's winners, in place of a group."
-    campaignId: ID
-    "What to count. For a campaign, only GRABBED_AMOUNT."
-    by: Ranking! = GRABBED_AMOUNT
-    "Only packets in this currency count."
-    currency: String! = "CNY"
-    "When the share was grabbed, or the packet sent. Default: all time."
-    period: Period
-    "The most users to return, up to 100."
-    first: Int = 10
-  ): [Rank!]!
-  "Staff. What was changed by an operator, or by the service beyond moving money. Newest first."
-  actions(
-    "Only those done to this. Default: all."
-    targetId: ID
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): ActionConnection!
-  "Staff. What is open now, and whether the work in the background is keeping up."
-  overview: Overview!
-  "Staff. Wins over time, from packets and campaigns, revoked ones included."
-  activity(
-    "The first instant."
-    since: Time!
-    "The first instant that is left out. Default: now."
-    until: Time
-    "Up to a day. Steps begin at its multiples since 1970 in UTC, and the period holds at most 1,000."
-    stepSeconds: Int! = 60
-    "The currency of the amounts."
-    currency: String! = "CNY"
-  ): Activity!
-  "The database's clock, for countdowns."
-  now: Time!
-}
-
-"""
-Each is safe to repeat. After UNAVAILABLE, INTERNAL or a lost connection, send the same request again to
-learn its outcome.
-"""
-type Mutation {
-  """
-  Makes a packet and fixes its shares. With WALLET funding the whole total leaves the sender's wallet now,
-  or the answer is INSUFFICIENT_FUNDS. What nobody has grabbed by ` + "`" + `expiresAt` + "`" + ` goes back.
-  """
-  sendPacket(
-    "The packet's terms, which cannot be changed later."
-    input: SendPacketInput!
-  ): Packet!
-  """
-  Tries for one share. Not winning is a status, not an error. Safe to repeat: a user who has a share gets
-  that same record back.
-  """
-  grabPacket(
-    "Which packet, and for whom."
-    input: GrabPacketInput!
-  ): GrabResult!
-  "Service only. Up to 1,000 grabs, answered in order. One that fails is null, with its own error."
-  grabPackets(
-    "The grabs, which may be of different packets."
-    inputs: [GrabPacketInput!]!
-  ): [GrabResult]!
-  "Operator. Closes the packet and refunds what is left. A closed packet is returned as it is."
-  cancelPacket(
-    "The packet's id."
-    id: ID!
-    "Up to 500 characters, for the log of actions."
-    reason: String
-  ): Packet!
-  "Service only. Credits money that the host application has collected."
-  deposit(
-    "Whom to credit, and by how much."
-    input: TransferInput!
-  ): Entry!
-  "Service only. Debits money that the host application is paying out."
-  withdraw(
-    "Whom to debit, and by how much. More than the balance is INSUFFICIENT_FUNDS."
-    input: TransferInput!
-  ): Entry!
-  "From one wallet to another in one step. The answer is the sender's entry."
-  tip(
-    "Who gets how much."
-    input: TipInput!
-  ): Entry!
-  """
-  Moves a share back from its winner to its sender: an unpaid order, or fraud. A repeat gives the first
-  answer. An operator may revoke what was won in a campaign, and the service any record.
-  """
-  revokeRecord(
-    "Which record, and why."
-    input: RevokeRecordInput!
-  ): Revocation!
-  """
-  Operator. A blocked user wins nothing (NOT_A_RECIPIENT), and no money leaves their wallets (FORBIDDEN) but
-  by revocation. Once this has answered, that holds on every server.
-  """
-  blockUser(
-    "The host's id for the user."
-    id: ID!
-    "Up to 500 characters, for staff to read."
-    reason: String!
-  ): User!
-  "Operator. Lifts a block."
-  unblockUser(
-    "The host's id for the user."
-    id: ID!
-  ): User!
-  "Service only. Caps what one user sends and tips from a wallet. Campaigns' prizes do not count."
-  setSendLimits(
-    "They replace the currency's present caps."
-    input: SendLimitsInput!
-  ): SendLimits!
-  """
-  Service only. Replaces the user's id everywhere with a random one, and drops what they wrote. Only a keyed
-  hash stays, so that the id is FORBIDDEN from then on and cannot win or be paid a second time. Refused while
-  they hold money, fund anything open, or have events that the webhook has not delivered. Safe to repeat.
-  """
-  eraseUser(
-    "The host's id for the user."
-    id: ID!
-  ): Boolean!
-
-  "Operator. Takes the money for all its prizes now. What is not won goes back when each round closes."
-  createCampaign(
-    "Its rules and first rounds."
-    input: CreateCampaignInput!
-  ): Campaign!
-  "The campaign's sender, or the service. A campaign's rounds do not overlap."
-  addRound(
-    "The round, and the campaign that gains it."
-    input: AddRoundInput!
-  ): Round!
-  "The campaign's sender, or the service. More shares of the same kind and bounds, until the round closes."
-  topUpPrize(
-    "Which prize, and how many more shares."
-    input: TopUpPrizeInput!
-  ): Prize!
-  "Operator. Once this has answered, nobody wins on any server. The rounds' clocks run on."
-  pauseCampaign(
-    "The campaign's id."
-    id: ID!
-    "Up to 500 characters, for the log of actions."
-    reason: String
-  ): Campaign!
-  "Operator. Lets people win again. A campaign that has ended is returned as it is."
-  resumeCampaign(
-    "The campaign's id."
-    id: ID!
-    "Up to 500 characters, for the log of actions."
-    reason: String
-  ): Campaign!
-  "Operator. Closes one round, begun or not, and refunds what is left of it."
-  cancelRound(
-    "The round's id."
-    id: ID!
-    "Up to 500 characters, for the log of actions."
-    reason: String
-  ): Round!
-  "Operator. Closes every round for good, and refunds what is left."
-  endCampaign(
-    "The campaign's id."
-    id: ID!
-    "Up to 500 characters, for the log of actions."
-    reason: String
-  ): Campaign!
-  "One tap. Safe to repeat: an attempt wins at most once, and its repeat gives the same record."
-  draw(
-    "Which round, user and attempt."
-    input: DrawInput!
-  ): DrawResult!
-  "Service only. Up to 1,000 draws, answered in order. One that fails is null, with its own error."
-  drawMany(
-    "The draws, which may be of different rounds."
-    inputs: [DrawInput!]!
-  ): [DrawResult]!
-}
-
-"""
-Over WebSocket (graphql-transport-ws) or server-sent events. A stream that is cut without ` + "`" + `complete` + "`" + ` is to
-be asked for again.
-"""
-type Subscription {
-  """
-  The packet now, then after each change, its opening included. A burst may arrive as its latest state
-  alone, ` + "`" + `version` + "`" + ` only rises, and the stream completes after the closed state.
-  """
-  packetUpdated(
-    "The packet's id."
-    id: ID!
-  ): Packet!
-  "Packets sent to a group from now on. Best effort: after a reconnect, catch up with ` + "`" + `packets` + "`" + `."
-  packetSent(
-    "A user must be a member of it."
-    groupId: ID!
-  ): Packet!
-  "As packetUpdated, for a campaign with its rounds and prizes. It completes after ENDED."
-  campaignUpdated(
-    "The campaign's id."
-    id: ID!
-  ): Campaign!
-}
-
-"Money or goods cut into shares, of which each user may grab one."
-type Packet implements Node {
-  "Unguessable: a packet without a group is open to whoever has its id."
-  id: ID!
-  "Rises with every change: of two copies, keep the higher."
-  version: Int!
-  "Who paid for it, and gets its refund."
-  senderId: ID!
-  "The group whose members see it. Null if it is open to whoever has its id."
-  groupId: ID
-  "How the total is cut into shares."
-  kind: PacketKind!
-  "Whether wallets or the host hold its money."
-  funding: Funding!
-  "For the sender and staff only."
-  idempotencyKey: String
-  "The sender's message. It is users' text: escape it where you show it."
-  greeting: String!
-  "The host's own. A prize's packet has the prize's."
-  metadata: Metadata
-  "Set if it is the stock of a campaign's prize."
-  prize: Prize
-  "Of all its amounts, in capitals."
-  currency: String!
-  "What was put in."
-  totalAmount: Amount!
-  "The number of shares, grabbed or not."
-  count: Int!
-  "The least that one share holds."
-  minAmount: Amount!
-  "The most that one share holds."
-  maxAmount: Amount!
-  "Whether it can be grabbed now, or how it closed."
-  state: PacketState!
-  "Shares that nobody has grabbed. It keeps its last value when the packet expires or is cancelled."
-  remainingCount: Int!
-  "Money still in the packet: 0 once it is closed."
-  remainingAmount: Amount!
-  "Until a prize's packet closes, this and ` + "`" + `remainingAmount` + "`" + ` count only a player's own shares."
-  grabbedAmount: Amount!
-  "What went back to the sender when it expired or was cancelled."
-  refundedAmount: Amount!
-  "Whether a grab must give the passphrase."
-  needsPassphrase: Boolean!
-  "Whether only the users named in ` + "`" + `recipientIds` + "`" + ` may grab."
-  exclusive: Boolean!
-  "Whether users other than the sender see only their own share."
-  privateRecords: Boolean!
-  "When it was sent."
-  createdAt: Time!
-  "From when it can be grabbed. Count down to it by ` + "`" + `now` + "`" + `, not by the device's clock."
-  opensAt: Time!
-  "When what is left goes back to the sender."
-  expiresAt: Time!
-  "When it sold out, expired or was cancelled. Null until then."
-  closedAt: Time
-  "The caller's share, if they have one."
-  myRecord(
-    "Whom to ask about. Staff must name the user; a user leaves it out."
-    userId: ID
-  ): Record
-  "What would stop the caller's grab, the passphrase aside. Null if they may try."
-  myStatus(
-    "Whom to ask about. Staff must name the user; a user leaves it out."
-    userId: ID
-  ): GrabStatus
-  "The largest share of a sold-out LUCKY packet. The earliest wins a tie."
-  bestLuck: Record
-  "In the order grabbed."
-  records(
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): RecordConnection!
-  "What is needed to check its shares."
-  fairness: Fairness!
-}
-
-"How a total is cut into shares."
-enum PacketKind {
-  "Random shares, with the same odds for the first to grab as for the last."
-  LUCKY
-  "Equal shares. The total must divide by the count."
-  EQUAL
-}
-
-"A step in a packet's life. The last three are closed, and final."
-enum PacketState {
-  "Paid for, and waiting for ` + "`" + `opensAt` + "`" + `."
-  SCHEDULED
-  "It can be grabbed."
-  OPEN
-  "Every share has been grabbed."
-  SOLD_OUT
-  "Its time ran out, and the rest was refunded."
-  EXPIRED
-  "It was closed early, and the rest was refunded."
-  CANCELLED
-}
-
-"Evidence that the shares were fixed before anyone grabbed."
-type Fairness {
-  "The version of the algorithm that turns the seed into shares."
-  version: Int!
-  "SHA-256 of the seed, in hex."
-  commitment: String!
-  "In hex. Null until the packet is closed."
-  seed: String
-}
-
-"One user's share of one packet."
-type Record implements Node {
-  "For ` + "`" + `record` + "`" + ` and ` + "`" + `node` + "`" + `. To pay out once, deduplicate on event ids, not on this."
-  id: ID!
-  "The packet that it came from, as it is now."
-  packet: Packet!
-  "Who won it."
-  userId: ID!
-  "The place in the order of grabs, from 0."
-  seat: Int!
-  "The share, in the packet's currency."
-  amount: Amount!
-  "When it was won."
-  grabbedAt: Time!
-  "Set for what was won in a campaign."
-  prize: Prize
-  "The attempt that won it in a campaign."
-  attempt: Int
-  "The coupon code. For its winner and the service only."
-  code: String
-  "When it was taken back, if it was."
-  revokedAt: Time
-}
-
-"A share that was moved back from its winner to its sender."
-type Revocation {
-  "The record, which stays, with its ` + "`" + `revokedAt` + "`" + ` set."
-  record: Record!
-  "What went back. For WALLET money, no more than the winner still had."
-  recoveredAmount: Amount!
-  "Whether the share is to be won again."
-  restocked: Boolean!
-}
-
-"""
-A reply can be lost, so never pay out on ` + "`" + `status` + "`" + `. A host that keeps its own wallets credits once per
-event id, from the events.
-"""
-type GrabResult {
-  "Whether the user has a share, or why not."
-  status: GrabStatus!
-  "Set for GRABBED and ALREADY_GRABBED."
-  record: Record
-  "The packet as of this grab or later."
-  packet: Packet!
-}
-
-"The answer to a grab. Where several apply, the first here is told, GRABBED aside."
-enum GrabStatus {
-  "This request won a share, which is committed."
-  GRABBED
-  "The user has a share from before, perhaps from a copy of this request whose answer was lost."
-  ALREADY_GRABBED
-  "Others have all the shares."
-  SOLD_OUT
-  "The packet's time has run out."
-  EXPIRED
-  "The packet was closed early."
-  CANCELLED
-  "It is before ` + "`" + `opensAt` + "`" + `. Try again then."
-  NOT_OPEN_YET
-  "The packet is for other users, or for another group."
-  NOT_A_RECIPIENT
-  "The passphrase is wrong or missing. Many wrong guesses give RATE_LIMITED."
-  WRONG_PASSPHRASE
-}
-
-"A rain, a wheel or a flash sale: rounds of prizes, under limits for each user."
-type Campaign implements Node {
-  "Unguessable: a campaign without a group is open to whoever has its id."
-  id: ID!
-  "Rises with every change: of two copies, keep the higher."
-  version: Int!
-  "As its creator wrote it."
-  name: String!
-  "Whether anyone can win in it."
-  state: CampaignState!
-  "Who pays for the prizes and gets the refunds."
-  senderId: ID!
-  "Whether wallets or the host hold its money."
-  funding: Funding!
-  "Only members of this group see it and win."
-  groupId: ID
-  "Whether draws come only through the host's backend."
-  serviceOnly: Boolean!
-  "Where its days begin."
-  timeZone: String!
-  "A win must fit them all."
-  limits: [Limit!]!
-  "As it was created with."
-  metadata: Metadata
-  "When it was created."
-  createdAt: Time!
-  "In the order in which they open."
-  rounds(
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): RoundConnection!
-  "The round that is open, or else the next to open."
-  currentRound: Round
-  "What the caller has won here, newest first."
-  myRecords(
-    "Whom to ask about. Staff must name the user; a user leaves it out."
-    userId: ID
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): RecordConnection!
-  "For staff and the sender. One for each currency."
-  totals: [CampaignTotal!]
-}
-
-"Whether anyone can win in a campaign."
-enum CampaignState {
-  "People win while a round is open. It stays so after its last round, as more may be added."
-  ACTIVE
-  "Nobody wins until it is resumed."
-  PAUSED
-  "Every round is closed, and none can be added."
-  ENDED
-}
-
-"A campaign's money in one currency."
-type CampaignTotal {
-  "Of these amounts."
-  currency: String!
-  "Top-ups included, restocks not."
-  budget: Amount!
-  "Revoked wins included."
-  wonAmount: Amount!
-  "The number of shares won, revoked ones included."
-  wonCount: Int!
-  "Of the wins that were revoked."
-  revokedAmount: Amount!
-  "What their revocation brought back."
-  recoveredAmount: Amount!
-  "What was left when rounds closed."
-  refundedAmount: Amount!
-  "What is still to be won, and what ending the campaign now would refund."
-  remainingAmount: Amount!
-}
-
-"A window of time in which a campaign's prizes can be won."
-type Round implements Node {
-  "What ` + "`" + `draw` + "`" + ` takes as ` + "`" + `roundId` + "`" + `."
-  id: ID!
-  "The campaign that it belongs to."
-  campaign: Campaign!
-  "Whether it takes draws now."
-  state: RoundState!
-  "From when it takes draws. Count down to it by ` + "`" + `now` + "`" + `, not by the device's clock."
-  opensAt: Time!
-  "As planned. A round that is cancelled closes sooner."
-  closesAt: Time!
-  "The part of all attempts that hit."
-  winChance: Float!
-  "The highest attempt number that ` + "`" + `draw` + "`" + ` takes."
-  attemptsPerUser: Int!
-  "Whether its shares are released over the round, and not all at the start."
-  paced: Boolean!
-  "In the order given."
-  prizes: [Prize!]!
-  "The attempt after the last that the caller used, as far as Redis remembers. Null if none is left."
-  myNextAttempt(
-    "Whom to ask about. Staff must name the user; a user leaves it out."
-    userId: ID
-  ): Int
-  "Of the rolls that decide which attempts hit."
-  fairness: Fairness!
-}
-
-"A step in a round's life."
-enum RoundState {
-  "Paid for, and waiting for ` + "`" + `opensAt` + "`" + `."
-  SCHEDULED
-  "It takes draws."
-  OPEN
-  "For good. What was not won has been refunded."
-  CLOSED
-}
-
-"One kind of thing to win in a round: cash, an item or a coupon."
-type Prize implements Node {
-  "What ` + "`" + `topUpPrize` + "`" + ` takes as ` + "`" + `prizeId` + "`" + `."
-  id: ID!
-  "The round in which it can be won."
-  round: Round!
-  "As its creator wrote it."
-  name: String!
-  "Of its shares: a currency for cash, or the code of a coupon or an item."
-  currency: String!
-  "How its total is cut into shares."
-  kind: PacketKind!
-  "Top-ups included, restocks not."
-  count: Int!
-  "Shares that nobody has won, released or not."
-  remainingCount: Int!
-  "The least that one share holds."
-  minAmount: Amount!
-  "The most that one share holds."
-  maxAmount: Amount!
-  "Whether each share comes with a coupon code."
-  hasCodes: Boolean!
-  "As it was created with."
-  metadata: Metadata
-  "For staff and the sender. Shares let out by now, won or not."
-  releasedCount: Int
-  "For staff and the sender, since it would tell a player the size of the coming shares."
-  wonAmount: Amount
-  "For staff and the sender. Money still in the prize: 0 once its round has closed."
-  remainingAmount: Amount
-  "For staff and the sender. In the order won."
-  records(
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): RecordConnection
-}
-
-"The most that one user wins."
-type Limit {
-  "The span over which wins are counted."
-  per: LimitPeriod!
-  "The most shares. Null if their number is not limited."
-  wins: Int
-  "The most in all, in ` + "`" + `currency` + "`" + `. Null if the sum is not limited."
-  amount: Amount
-  "If set, only prizes in this currency count and are held back."
-  currency: String
-}
-
-"The span over which a limit counts."
-enum LimitPeriod {
-  "Each round by itself."
-  ROUND
-  "From midnight in the campaign's time zone."
-  DAY
-  "All rounds together."
-  CAMPAIGN
-}
-
-"As with a grab, a reply can be lost: pay out from the events."
-type DrawResult {
-  "Whether the attempt has won, or why not."
-  status: DrawStatus!
-  "Set for WON and ALREADY_WON."
-  record: Record
-}
-
-"""
-Where several apply, the first here is told. Only WON and MISSED use an attempt up. An attempt that rolls a
-miss may be told MISSED in place of a status that the server has not yet heard of, such as LIMIT_REACHED.
-"""
-enum DrawStatus {
-  "This attempt has won before."
-  ALREADY_WON
-  "The round has closed for good."
-  CLOSED
-  "It is before the round's ` + "`" + `opensAt` + "`" + `."
-  NOT_OPEN_YET
-  "The campaign is paused."
-  PAUSED
-  "The user is not in the group, is the campaign's sender or staff, or must draw through the host's backend."
-  NOT_A_RECIPIENT
-  "The attempt's number is above attemptsPerUser."
-  NO_ATTEMPTS_LEFT
-  "For every prize, the user has no wins left, or less room than its least share."
-  LIMIT_REACHED
-  "No share is left. A top-up or a restock may bring more."
-  SOLD_OUT
-  "The roll missed, or no share that the user could win was free."
-  MISSED
-  "This request won a share, which is committed."
-  WON
-}
-
-"One user's money in one currency."
-type Wallet implements Node {
-  "For ` + "`" + `node` + "`" + `."
-  id: ID!
-  "Whose it is."
-  userId: ID!
-  "In capitals."
-  currency: String!
-  "What can be sent or withdrawn now. Never negative."
-  balance: Amount!
-  "Every movement of this wallet, newest first."
-  entries(
-    "Only movements made in this period."
-    period: Period
-    "The most items to return, up to 1,000."
-    first: Int = 20
-    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
-    after: String
-  ): EntryConnection!
-}
-
-"One movement of a wallet."
-type Entry {
-  "Unique among all wallets' entries."
-  id: ID!
-  "The wallet that moved, with its balance as it is now."
-  wallet: Wallet!
-  "Why it moved."
-  kind: EntryKind!
-  "Negative when money leaves the wallet."
-  amount: Amount!
-  "Set for SEND, GRAB, REFUND and REVOCATION."
-  packet: Packet
-  "Of the request behind a DEPOSIT, WITHDRAWAL or SEND, or a TIP that was given."
-  idempotencyKey: String
-  "The payment provider's id for a DEPOSIT or WITHDRAWAL."
-  reference: String
-  "The other user of a TIP."
-  counterpartyId: ID
-  "The words that went with a TIP."
-  greeting: String
-  "Staff. The subject of the staff token that made it."
-  actor: ID
-  "When the money moved."
-  createdAt: Time!
-}
-
-"Why a wallet moved."
-enum EntryKind {
-  "The host credited money that it had collected."
-  DEPOSIT
-  "The host debited money to pay it out."
-  WITHDRAWAL
-  "The user paid for a packet."
-  SEND
-  "The user won a share."
-  GRAB
-  "What was left of the user's packet came back."
-  REFUND
-  "Given or received."
-  TIP
-  "A share taken back from its winner, or given back to its sender."
-  REVOCATION
-}
-
-"The caller, as their token says."
-type Viewer {
-  "The token's subject."
-  id: ID!
-  "What the token may do."
-  role: Role!
-  "The groups that the token names."
-  groups: [ID!]!
-  "When the token stops working."
-  expiresAt: Time!
-  "What a user may send and tip in a currency."
-  sendLimits(
-    "Case is ignored."
-    currency: String! = "CNY"
-  ): SendLimits!
-}
-
-"What a token may do, from its scopes."
-enum Role {
-  "Sends, grabs, draws and tips as the token's subject."
-  USER
-  "Sees all that the service sees, but for coupon codes, and changes nothing."
-  READER
-  "Also pauses, cancels, blocks and revokes, and runs campaigns out of their own wallets."
-  OPERATOR
-  "The host's backend, which may do everything."
-  SERVICE
-}
-
-"One user's line of a leaderboard."
-type Rank {
-  "The host's id for the user."
-  userId: ID!
-  "An amount, or for BEST_LUCK_COUNT a count."
-  value: Amount!
-}
-
-"What a leaderboard counts."
-enum Ranking {
-  "The sum of the shares won."
-  GRABBED_AMOUNT
-  "What was put into packets, before refunds."
-  SENT_AMOUNT
-  "How often a share was its packet's ` + "`" + `bestLuck` + "`" + `."
-  BEST_LUCK_COUNT
-}
-
-"What staff see of one user."
-type User {
-  "The host's id for the user."
-  id: ID!
-  "Whether blockUser holds."
-  blocked: Boolean!
-  "As given to blockUser."
-  blockReason: String
-  "Up to 100, those with money first."
-  wallets: [Wallet!]!
-}
-
-"Caps on what one user sends and tips from a wallet. Past one comes LIMIT_EXCEEDED."
-type SendLimits {
-  "The currency that the caps are in."
-  currency: String!
-  "For one packet or tip. Null for no cap."
-  maxAtOnce: Amount
-  "For all of a day's. A refund does not give any back. Null for no cap."
-  maxPerDay: Amount
-  "Where the day begins."
-  timeZone: String!
-}
-
-"One change by an operator, or by the service beyond moving money."
-type Action {
-  "Unique among actions."
-  id: ID!
-  "The token's subject."
-  actor: ID!
-  "The mutation's name."
-  name: String!
-  "The packet, record, campaign, round, prize, user or currency that it was done to."
-  targetId: ID
-  "As the caller gave it."
-  reason: String
-  "When it took effect."
-  createdAt: Time!
-}
-
-"What is going on. A count looks at no more than the 10,000 that are due first."
-type Overview {
-  "Packets that can be grabbed, without those of prizes."
-  openPacketCount: Int!
-  "Rounds that are open, those of paused campaigns included."
-  openRoundCount: Int!
-  "Up to 12: the open ones, and then the next to open."
-  comingRounds: [Round!]!
-  "Whether packets and rounds open, close and are refunded on time."
-  refunds: Health!
-  "Whether the server that answers can use Redis. Without it all goes on, more slowly."
-  redis: Health!
-  "Whether events reach the host, whichever server sends them. Null if no server has ever had a webhook."
-  webhook: Health
-}
-
-"Whether one part of the system is keeping up."
-type Health {
-  "Null while it is."
-  trouble: Trouble
-  "The error behind the trouble, if there was one."
-  detail: String
-  "Overdue packets and rounds, or undelivered events, up to 10,000. For Redis it is 0."
-  waitingCount: Int!
-  "How long the oldest of them has waited."
-  lagSeconds: Int!
-  "The oldest: a packet, a round or an event. Null if none waits, or for an event that no reader has come to."
-  oldestId: ID
-}
-
-"Why a part of the system is not keeping up."
-enum Trouble {
-  "Refunds: the database has no room."
-  DISK_FULL
-  "Refunds: the database answers reads, but its writes fail or time out."
-  WRITES_FAILING
-  "Refunds or the webhook: nothing fails, but more is due than has been worked off."
-  BACKLOG
-  "Refunds: ` + "`" + `oldestId` + "`" + ` waits although writes succeed, as when another session holds its row or its sender's wallet."
-  STUCK
-  "Redis, or the webhook's receiver, is away or busy."
-  UNREACHABLE
-  "Redis answers with an error, as when its memory is full."
-  REFUSING
-  "Redis's user may not use our channels, so ` + "`" + `packetSent` + "`" + ` misses other servers' packets."
-  NO_CHANNELS
-  "Events wait, and no running server has a webhook."
-  NO_SENDER
-  "The receiver refuses the event ` + "`" + `oldestId` + "`" + ` by itself, and later ones wait. Mend it, or run ` + "`" + `hongbao webhook skip` + "`" + `."
-  EVENT_REFUSED
-}
-
-"Wins over time. One answer counts about 50,000 wins or 5,000 batches of them, the latest first."
-type Activity {
-  "If it is later than ` + "`" + `since` + "`" + `, ask again with it as ` + "`" + `until` + "`" + `, and add the answers up."
-  countedSince: Time!
-  "Oldest first. Steps without a win are left out."
-  steps: [ActivityStep!]!
-}
-
-"What was won in one step of time."
-type ActivityStep {
-  "The step's first instant."
-  startsAt: Time!
-  "Shares won, in all currencies."
-  wonCount: Int!
-  "The sum of those in the currency that was asked for."
-  wonAmount: Amount!
-}
-
-"One user's totals in one currency and period."
-type Summary {
-  "Packets sent."
-  sentCount: Int!
-  "What was put into them, before refunds."
-  sentAmount: Amount!
-  "What has come back from them."
-  refundedAmount: Amount!
-  "Shares won."
-  grabbedCount: Int!
-  "The sum of those shares."
-  grabbedAmount: Amount!
-  "How many of them were their packet's ` + "`" + `bestLuck` + "`" + `."
-  bestLuckCount: Int!
-}
-
-"Something that happened to a packet. A host that keeps its own wallets pays out from these."
-type Event {
-  "The same in the feed and in every webhook delivery: deduplicate on it."
-  id: ID!
-  "What happened."
-  kind: EventKind!
-  "When it happened. The feed's order is that of its cursors, not of this."
-  occurredAt: Time!
-  "The winner for PACKET_GRABBED and RECORD_REVOKED, otherwise the sender."
-  userId: ID!
-  "The money that moved: 0 for PACKET_SOLD_OUT."
-  amount: Amount!
-  "The packet as it is now."
-  packet: Packet!
-  "Set for PACKET_GRABBED and RECORD_REVOKED."
-  record: Record
-}
-
-"What happened to a packet."
-enum EventKind {
-  "It was made, with ` + "`" + `amount` + "`" + ` in it."
-  PACKET_SENT
-  "` + "`" + `userId` + "`" + ` won a share of ` + "`" + `amount` + "`" + `."
-  PACKET_GRABBED
-  "Its last share was grabbed."
-  PACKET_SOLD_OUT
-  "It expired or was cancelled, and ` + "`" + `amount` + "`" + ` goes back to its sender."
-  PACKET_REFUNDED
-  "A host with its own wallets debits ` + "`" + `userId` + "`" + ` and credits the sender by ` + "`" + `amount` + "`" + `. The grab before it is still paid."
-  RECORD_REVOKED
-}
-
-"An empty ` + "`" + `groupId` + "`" + `, ` + "`" + `recipientIds` + "`" + ` or ` + "`" + `passphrase` + "`" + ` is refused, since it would open the packet to all."
-input SendPacketInput {
-  "What to put in, in the currency's smallest unit: 8888 is ¥88.88. At least one unit for each share."
-  totalAmount: Amount!
-  "1 to 1,000,000 shares."
-  count: Int!
-  "How to cut the total into shares."
-  kind: PacketKind! = LUCKY
-  "Any code that the host uses: CNY, USD, POINTS, or an item's SKU for a flash sale. Case is ignored."
-  currency: String! = "CNY"
-  "A message of up to 500 characters, for all who see the packet."
-  greeting: String! = "恭喜发财，大吉大利"
-  "The least that one share of a LUCKY packet holds. Default: 1."
-  minAmount: Amount
-  "The most that one share of a LUCKY packet holds. Default: no bound but the total."
-  maxAmount: Amount
-  "Only members of this group send, see or grab the packet."
-  groupId: ID
-  "Only these users may grab. Up to 1,000."
-  recipientIds: [ID!]
-  """
-  Words of up to 200 characters that a grab must give. What looks the same matches: case, width and extra
-  spaces are ignored. It cannot be read back, so the sender passes it on.
-  """
-  passphrase: String
-  "In ` + "`" + `records` + "`" + ` and ` + "`" + `bestLuck` + "`" + `, users other than the sender see only their own share."
-  privateRecords: Boolean! = false
-  """
-  When grabs begin, up to 366 days ahead, such as 2027-02-06T20:00:00+08:00. Until then the packet is
-  SCHEDULED and a grab is NOT_OPEN_YET, but it is paid for now. Default, and for a time in the past: now.
-  """
-  opensAt: Time
-  "Default: 24 hours after it opens. What is left then goes back to the sender."
-  expiresAt: Time
-  "Seconds from the opening, in place of ` + "`" + `expiresAt` + "`" + `. It stays the same in a retry."
-  expiresIn: Int
-  "Such as the id of the chat message. It is in the packet's webhooks too."
-  metadata: Metadata
-  "Whether wallets or the host hold the money."
-  funding: Funding! = WALLET
-  "Who pays, and gets the refund. A service must name the user; a user leaves it out."
-  senderId: ID
-  """
-  Makes a retry safe: the same key and input return the same packet, and other input is refused. Keys
-  are per user and mutation and are kept forever. After a refusal for lack of funds, a cap or a block, the key
-  stays refused for a day, so try again under a new one. A refusal of the input does not use the key up.
-  """
-  idempotencyKey: String!
-}
-
-"Who holds a packet's money."
-enum Funding {
-  "Paid from the sender's wallet. Shares and the refund go into wallets."
-  WALLET
-  "Service only. The host holds the money or goods and pays out from the events. No wallet moves."
-  EXTERNAL
-}
-
-"One user's try at one packet."
-input GrabPacketInput {
-  "As ` + "`" + `sendPacket` + "`" + ` returned it."
-  packetId: ID!
-  "As the user typed it, for a packet with ` + "`" + `needsPassphrase` + "`" + `. Case, width and extra spaces are ignored."
-  passphrase: String
-  "Who grabs. A service must name the user; a user leaves it out."
-  userId: ID
-  "For a service grabbing a group's packet: the group of which it knows the user to be a member."
-  groupId: ID
-}
-
-"Money that enters or leaves one wallet."
-input TransferInput {
-  "Whose wallet moves."
-  userId: ID!
-  "In the currency's smallest unit, from 1."
-  amount: Amount!
-  "Any code that the host uses. Case is ignored."
-  currency: String!
-  """
-  The payment provider's id. Each is deposited once and withdrawn once, whatever the user and the key: a second
-  use is IDEMPOTENCY_CONFLICT.
-  """
-  reference: String
-  "As in SendPacketInput."
-  idempotencyKey: String!
-}
-
-"Money from one user's wallet to another's."
-input TipInput {
-  "Who gets it."
-  userId: ID!
-  "In the currency's smallest unit, from 1."
-  amount: Amount!
-  "Any code that the host uses. Case is ignored."
-  currency: String! = "CNY"
-  "Up to 500 characters. Both users see it."
-  greeting: String
-  "For the service: who gives it."
-  senderId: ID
-  "As in SendPacketInput."
-  idempotencyKey: String!
-}
-
-"Narrows a list of entries. Each field that is set must match."
-input EntryFilter {
-  "An entry's id. A GRAB is not found by it: look up its record."
-  id: ID
-  "Why the wallet moved."
-  kind: EntryKind
-  "Case is ignored."
-  currency: String
-  "The payment provider's id, as given to ` + "`" + `deposit` + "`" + ` or ` + "`" + `withdraw` + "`" + `."
-  reference: String
-  "When the wallet moved."
-  period: Period
-}
-
-"A share to take back."
-input RevokeRecordInput {
-  "The record of the share."
-  recordId: ID!
-  "Up to 500 characters, for the log of actions."
-  reason: String!
-  """
-  Sends the share again in the same transaction, if its round has not closed and all of it was recovered.
-  With EXTERNAL funding this is the host's word that it was, so it takes a service token. Only for a prize
-  without codes.
-  """
-  restock: Boolean! = false
-}
-
-"A currency's caps for each user."
-input SendLimitsInput {
-  "Any code that the host uses. Case is ignored."
-  currency: String!
-  "For one packet or tip. Null lifts the cap."
-  maxAtOnce: Amount
-  "For all of a day's. Null lifts the cap."
-  maxPerDay: Amount
-  "Where the day begins: an IANA name or an offset."
-  timeZone: String! = "UTC"
-}
-
-"A campaign's rules, which cannot be changed later, and its first rounds."
-input CreateCampaignInput {
-  "Up to 100 characters."
-  name: String!
-  "Who pays for the prizes and gets the refunds. Only the service names another user."
-  senderId: ID
-  "Only the service chooses EXTERNAL."
-  funding: Funding! = WALLET
-  "Only members of this group see the campaign and win."
-  groupId: ID
-  "Draws come only through the host's backend, after its captcha or its own rules."
-  serviceOnly: Boolean! = false
-  "An IANA name or an offset. Needed with a DAY limit, and otherwise UTC."
-  timeZone: String
-  "Up to 20."
-  limits: [LimitInput!]! = []
-  "For the host's own use. It comes back as it was given."
-  metadata: Metadata
-  "Up to 100, created with it: all or none."
-  rounds: [RoundInput!]! = []
-  "As in SendPacketInput."
-  idempotencyKey: String!
-}
-
-"Give ` + "`" + `wins` + "`" + `, ` + "`" + `amount` + "`" + ` or both."
-input LimitInput {
-  "The span over which wins are counted."
-  per: LimitPeriod!
-  "The most shares that one user wins in it."
-  wins: Int
-  "It needs ` + "`" + `currency` + "`" + `."
-  amount: Amount
-  "If set, only prizes in this currency count and are held back."
-  currency: String
-}
-
-"A window of time, with its odds and prizes."
-input RoundInput {
-  "Default: the later of now and the previous round's close. It may be past, if the close is not."
-  opensAt: Time
-  "Up to 366 days."
-  durationSeconds: Int!
-  "Above 0, up to 1: the part of all attempts that hit. A hit wins if a share is free."
-  winChance: Float! = 1
-  "1 to 1,000."
-  attemptsPerUser: Int! = 1
-  "Releases each prize's shares evenly over the first nine tenths, so that stock lasts the round."
-  paced: Boolean! = false
-  "1 to 100."
-  prizes: [PrizeInput!]!
-}
-
-"One kind of thing to be won, and its stock."
-input PrizeInput {
-  "Up to 100 characters."
-  name: String!
-  "A currency for cash; any code for a coupon or an item."
-  currency: String!
-  "1 to 1,000,000 shares."
-  count: Int!
-  "Default: one unit a share."
-  totalAmount: Amount
-  "How to cut the total into shares."
-  kind: PacketKind! = LUCKY
-  "The least that one share of a LUCKY prize holds. Default: 1."
-  minAmount: Amount
-  "Never above a limit's amount in this currency: such a share could not be won, and would block those behind it."
-  maxAmount: Amount
-  "Coupon codes of up to 64 bytes, one for each share and different within the prize. Up to 10,000 in a request."
-  codes: [String!]
-  "It is in the webhooks of the prize's wins."
-  metadata: Metadata
-}
-
-"One more round for a campaign."
-input AddRoundInput {
-  "A campaign that has not ended."
-  campaignId: ID!
-  "It must not overlap another that is still to close."
-  round: RoundInput!
-  "As in SendPacketInput."
-  idempotencyKey: String!
-}
-
-"More stock for a prize."
-input TopUpPrizeInput {
-  "A prize whose round has not closed."
-  prizeId: ID!
-  "1 to 1,000,000 more shares. In a paced round they are released over what is left of it."
-  count: Int!
-  "Default: the prize's mean share, times ` + "`" + `count` + "`" + `, rounded down."
-  totalAmount: Amount
-  "Needed exactly when the prize has codes."
-  codes: [String!]
-  "As in SendPacketInput."
-  idempotencyKey: String!
-}
-
-"One user's tap in one round."
-input DrawInput {
-  "A round's id, such as that of ` + "`" + `currentRound` + "`" + `."
-  roundId: ID!
-  "The client numbers a user's taps in a round from 1."
-  attempt: Int!
-  "For the service: whose tap it is."
-  userId: ID
-  "For a service drawing in a group's campaign: the group of which it knows the user to be a member."
-  groupId: ID
-}
-
-"Which packets to list. All that is set must match."
-input PacketFilter {
-  "Only those sent to this group. A user must be a member of it."
-  groupId: ID
-  "Only those that this user sent."
-  senderId: ID
-  "Only those in this state now."
-  state: PacketState
-  "Only those in this currency."
-  currency: String
-  "Only those sent in this period."
-  period: Period
-}
-
-"From ` + "`" + `since` + "`" + `, up to but not including ` + "`" + `until` + "`" + `."
-input Period {
-  "The first instant. Default: no start."
-  since: Time
-  "The first instant that is left out. Default: no end."
-  until: Time
-}
-
-"The ` + "`" + `extensions.code` + "`" + ` of an error. A grab that does not win is a GrabStatus, not an error."
-enum ErrorCode {
-  "` + "`" + `extensions.field` + "`" + ` names the input at fault."
-  BAD_USER_INPUT
-  "The token is missing, invalid or has expired."
-  UNAUTHENTICATED
-  "The token is good, but its holder may not do this."
-  FORBIDDEN
-  "The id names nothing that the caller may see."
-  NOT_FOUND
-  "The wallet holds too little. The key stays refused for a day, so try again under a new one."
-  INSUFFICIENT_FUNDS
-  "The key was used before with other input. This request changed nothing."
-  IDEMPOTENCY_CONFLICT
-  "The request, or what it would bring about, is too large. The message names the limit."
-  LIMIT_EXCEEDED
-  "Too many requests or wrong passphrases. Wait, and try again."
-  RATE_LIMITED
-  """
-  The id, cursor or period lies before what ` + "`" + `hongbao archive` + "`" + ` has kept. Idempotency keys are never archived:
-  for a repeat, this means that the request took effect before, and that nothing was done again.
-  """
-  ARCHIVED
-  "The outcome is unknown. Repeat the same request to learn it."
-  UNAVAILABLE
-  "A fault of the server's. The outcome is unknown here too."
-  INTERNAL
-}
-
-"Where a page lies in its listing."
-type PageInfo {
-  "Whether more follows this page."
-  hasNextPage: Boolean!
-  "Whether this page was asked for with ` + "`" + `after` + "`" + `."
-  hasPreviousPage: Boolean!
-  "The cursor of the first item. Null on an empty page."
-  startCursor: String
-  "Pass it as ` + "`" + `after` + "`" + ` for the next page."
-  endCursor: String
-}
-
-"One page of packets."
-type PacketConnection {
-  "The items, each with its cursor."
-  edges: [PacketEdge!]!
-  "The items alone."
-  nodes: [Packet!]!
-  "How to ask for the next page."
-  pageInfo: PageInfo!
-}
-
-"An item in a page of packets."
-type PacketEdge {
-  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
-  cursor: String!
-  "The packet."
-  node: Packet!
-}
-
-"One page of records."
-type RecordConnection {
-  "The items, each with its cursor."
-  edges: [RecordEdge!]!
-  "The items alone."
-  nodes: [Record!]!
-  "How to ask for the next page."
-  pageInfo: PageInfo!
-}
-
-"An item in a page of records."
-type RecordEdge {
-  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
-  cursor: String!
-  "The record."
-  node: Record!
-}
-
-"One page of entries."
-type EntryConnection {
-  "The items, each with its cursor."
-  edges: [EntryEdge!]!
-  "The items alone."
-  nodes: [Entry!]!
-  "How to ask for the next page."
-  pageInfo: PageInfo!
-}
-
-"An item in a page of entries."
-type EntryEdge {
-  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
-  cursor: String!
-  "The entry."
-  node: Entry!
-}
-
-"One page of events."
-type EventConnection {
-  "The items, each with its cursor."
-  edges: [EventEdge!]!
-  "The items alone."
-  nodes: [Event!]!
-  "How to ask for the next page."
-  pageInfo: PageInfo!
-}
-
-"An item in a page of events."
-type EventEdge {
-  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
-  cursor: String!
-  "The event."
-  node: Event!
-}
-
-"One page of campaigns."
-type CampaignConnection {
-  "The items, each with its cursor."
-  edges: [CampaignEdge!]!
-  "The items alone."
-  nodes: [Campaign!]!
-  "How to ask for the next page."
-  pageInfo: PageInfo!
-}
-
-"An item in a page of campaigns."
-type CampaignEdge {
-  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
-  cursor: String!
-  "The campaign."
-  node: Campaign!
-}
-
-"One page of rounds."
-type RoundConnection {
-  "The items, each with its cursor."
-  edges: [RoundEdge!]!
-  "The items alone."
-  nodes: [Round!]!
-  "How to ask for the next page."
-  pageInfo: PageInfo!
-}
-
-"An item in a page of rounds."
-type RoundEdge {
-  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
-  cursor: String!
-  "The round."
-  node: Round!
-}
-
-"One page of actions."
-type ActionConnection {
-  "The items, each with its cursor."
-  edges: [ActionEdge!]!
-  "The items alone."
-  nodes: [Action!]!
-  "How to ask for the next page."
-  pageInfo: PageInfo!
-}
-
-"An item in a page of actions."
-type ActionEdge {
-  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
-  cursor: String!
-  "The action."
-  node: Action!
-}
-`, BuiltIn: false},
-}
-var parsedSchema = gqlparser.MustLoadSchema(sources...)
-
-// childFields_* functions provide shared child field context lookups.
-// Each function is generated once per unique object type, deduplicating the
-// switch statements that were previously inlined in every fieldContext_* function.
-
-func (ec *executionContext) childFields_Action(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Action_id(ctx, field)
-	case "actor":
-		return ec.fieldContext_Action_actor(ctx, field)
-	case "name":
-		return ec.fieldContext_Action_name(ctx, field)
-	case "targetId":
-		return ec.fieldContext_Action_targetId(ctx, field)
-	case "reason":
-		return ec.fieldContext_Action_reason(ctx, field)
-	case "createdAt":
-		return ec.fieldContext_Action_createdAt(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Action", field.Name)
-}
-
-func (ec *executionContext) childFields_ActionConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "edges":
-		return ec.fieldContext_ActionConnection_edges(ctx, field)
-	case "nodes":
-		return ec.fieldContext_ActionConnection_nodes(ctx, field)
-	case "pageInfo":
-		return ec.fieldContext_ActionConnection_pageInfo(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type ActionConnection", field.Name)
-}
-
-func (ec *executionContext) childFields_ActionEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "cursor":
-		return ec.fieldContext_ActionEdge_cursor(ctx, field)
-	case "node":
-		return ec.fieldContext_ActionEdge_node(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type ActionEdge", field.Name)
-}
-
-func (ec *executionContext) childFields_Activity(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "countedSince":
-		return ec.fieldContext_Activity_countedSince(ctx, field)
-	case "steps":
-		return ec.fieldContext_Activity_steps(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Activity", field.Name)
-}
-
-func (ec *executionContext) childFields_ActivityStep(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "startsAt":
-		return ec.fieldContext_ActivityStep_startsAt(ctx, field)
-	case "wonCount":
-		return ec.fieldContext_ActivityStep_wonCount(ctx, field)
-	case "wonAmount":
-		return ec.fieldContext_ActivityStep_wonAmount(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type ActivityStep", field.Name)
-}
-
-func (ec *executionContext) childFields_Campaign(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Campaign_id(ctx, field)
-	case "version":
-		return ec.fieldContext_Campaign_version(ctx, field)
-	case "name":
-		return ec.fieldContext_Campaign_name(ctx, field)
-	case "state":
-		return ec.fieldContext_Campaign_state(ctx, field)
-	case "senderId":
-		return ec.fieldContext_Campaign_senderId(ctx, field)
-	case "funding":
-		return ec.fieldContext_Campaign_funding(ctx, field)
-	case "groupId":
-		return ec.fieldContext_Campaign_groupId(ctx, field)
-	case "serviceOnly":
-		return ec.fieldContext_Campaign_serviceOnly(ctx, field)
-	case "timeZone":
-		return ec.fieldContext_Campaign_timeZone(ctx, field)
-	case "limits":
-		return ec.fieldContext_Campaign_limits(ctx, field)
-	case "metadata":
-		return ec.fieldContext_Campaign_metadata(ctx, field)
-	case "createdAt":
-		return ec.fieldContext_Campaign_createdAt(ctx, field)
-	case "rounds":
-		return ec.fieldContext_Campaign_rounds(ctx, field)
-	case "currentRound":
-		return ec.fieldContext_Campaign_currentRound(ctx, field)
-	case "myRecords":
-		return ec.fieldContext_Campaign_myRecords(ctx, field)
-	case "totals":
-		return ec.fieldContext_Campaign_totals(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Campaign", field.Name)
-}
-
-func (ec *executionContext) childFields_CampaignConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "edges":
-		return ec.fieldContext_CampaignConnection_edges(ctx, field)
-	case "nodes":
-		return ec.fieldContext_CampaignConnection_nodes(ctx, field)
-	case "pageInfo":
-		return ec.fieldContext_CampaignConnection_pageInfo(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type CampaignConnection", field.Name)
-}
-
-func (ec *executionContext) childFields_CampaignEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "cursor":
-		return ec.fieldContext_CampaignEdge_cursor(ctx, field)
-	case "node":
-		return ec.fieldContext_CampaignEdge_node(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type CampaignEdge", field.Name)
-}
-
-func (ec *executionContext) childFields_CampaignTotal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "currency":
-		return ec.fieldContext_CampaignTotal_currency(ctx, field)
-	case "budget":
-		return ec.fieldContext_CampaignTotal_budget(ctx, field)
-	case "wonAmount":
-		return ec.fieldContext_CampaignTotal_wonAmount(ctx, field)
-	case "wonCount":
-		return ec.fieldContext_CampaignTotal_wonCount(ctx, field)
-	case "revokedAmount":
-		return ec.fieldContext_CampaignTotal_revokedAmount(ctx, field)
-	case "recoveredAmount":
-		return ec.fieldContext_CampaignTotal_recoveredAmount(ctx, field)
-	case "refundedAmount":
-		return ec.fieldContext_CampaignTotal_refundedAmount(ctx, field)
-	case "remainingAmount":
-		return ec.fieldContext_CampaignTotal_remainingAmount(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type CampaignTotal", field.Name)
-}
-
-func (ec *executionContext) childFields_DrawResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "status":
-		return ec.fieldContext_DrawResult_status(ctx, field)
-	case "record":
-		return ec.fieldContext_DrawResult_record(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type DrawResult", field.Name)
-}
-
-func (ec *executionContext) childFields_Entry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Entry_id(ctx, field)
-	case "wallet":
-		return ec.fieldContext_Entry_wallet(ctx, field)
-	case "kind":
-		return ec.fieldContext_Entry_kind(ctx, field)
-	case "amount":
-		return ec.fieldContext_Entry_amount(ctx, field)
-	case "packet":
-		return ec.fieldContext_Entry_packet(ctx, field)
-	case "idempotencyKey":
-		return ec.fieldContext_Entry_idempotencyKey(ctx, field)
-	case "reference":
-		return ec.fieldContext_Entry_reference(ctx, field)
-	case "counterpartyId":
-		return ec.fieldContext_Entry_counterpartyId(ctx, field)
-	case "greeting":
-		return ec.fieldContext_Entry_greeting(ctx, field)
-	case "actor":
-		return ec.fieldContext_Entry_actor(ctx, field)
-	case "createdAt":
-		return ec.fieldContext_Entry_createdAt(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Entry", field.Name)
-}
-
-func (ec *executionContext) childFields_EntryConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "edges":
-		return ec.fieldContext_EntryConnection_edges(ctx, field)
-	case "nodes":
-		return ec.fieldContext_EntryConnection_nodes(ctx, field)
-	case "pageInfo":
-		return ec.fieldContext_EntryConnection_pageInfo(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type EntryConnection", field.Name)
-}
-
-func (ec *executionContext) childFields_EntryEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "cursor":
-		return ec.fieldContext_EntryEdge_cursor(ctx, field)
-	case "node":
-		return ec.fieldContext_EntryEdge_node(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type EntryEdge", field.Name)
-}
-
-func (ec *executionContext) childFields_Event(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Event_id(ctx, field)
-	case "kind":
-		return ec.fieldContext_Event_kind(ctx, field)
-	case "occurredAt":
-		return ec.fieldContext_Event_occurredAt(ctx, field)
-	case "userId":
-		return ec.fieldContext_Event_userId(ctx, field)
-	case "amount":
-		return ec.fieldContext_Event_amount(ctx, field)
-	case "packet":
-		return ec.fieldContext_Event_packet(ctx, field)
-	case "record":
-		return ec.fieldContext_Event_record(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Event", field.Name)
-}
-
-func (ec *executionContext) childFields_EventConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "edges":
-		return ec.fieldContext_EventConnection_edges(ctx, field)
-	case "nodes":
-		return ec.fieldContext_EventConnection_nodes(ctx, field)
-	case "pageInfo":
-		return ec.fieldContext_EventConnection_pageInfo(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type EventConnection", field.Name)
-}
-
-func (ec *executionContext) childFields_EventEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "cursor":
-		return ec.fieldContext_EventEdge_cursor(ctx, field)
-	case "node":
-		return ec.fieldContext_EventEdge_node(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type EventEdge", field.Name)
-}
-
-func (ec *executionContext) childFields_Fairness(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "version":
-		return ec.fieldContext_Fairness_version(ctx, field)
-	case "commitment":
-		return ec.fieldContext_Fairness_commitment(ctx, field)
-	case "seed":
-		return ec.fieldContext_Fairness_seed(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Fairness", field.Name)
-}
-
-func (ec *executionContext) childFields_GrabResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "status":
-		return ec.fieldContext_GrabResult_status(ctx, field)
-	case "record":
-		return ec.fieldContext_GrabResult_record(ctx, field)
-	case "packet":
-		return ec.fieldContext_GrabResult_packet(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type GrabResult", field.Name)
-}
-
-func (ec *executionContext) childFields_Health(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "trouble":
-		return ec.fieldContext_Health_trouble(ctx, field)
-	case "detail":
-		return ec.fieldContext_Health_detail(ctx, field)
-	case "waitingCount":
-		return ec.fieldContext_Health_waitingCount(ctx, field)
-	case "lagSeconds":
-		return ec.fieldContext_Health_lagSeconds(ctx, field)
-	case "oldestId":
-		return ec.fieldContext_Health_oldestId(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Health", field.Name)
-}
-
-func (ec *executionContext) childFields_Limit(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "per":
-		return ec.fieldContext_Limit_per(ctx, field)
-	case "wins":
-		return ec.fieldContext_Limit_wins(ctx, field)
-	case "amount":
-		return ec.fieldContext_Limit_amount(ctx, field)
-	case "currency":
-		return ec.fieldContext_Limit_currency(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Limit", field.Name)
-}
-
-func (ec *executionContext) childFields_Overview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "openPacketCount":
-		return ec.fieldContext_Overview_openPacketCount(ctx, field)
-	case "openRoundCount":
-		return ec.fieldContext_Overview_openRoundCount(ctx, field)
-	case "comingRounds":
-		return ec.fieldContext_Overview_comingRounds(ctx, field)
-	case "refunds":
-		return ec.fieldContext_Overview_refunds(ctx, field)
-	case "redis":
-		return ec.fieldContext_Overview_redis(ctx, field)
-	case "webhook":
-		return ec.fieldContext_Overview_webhook(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Overview", field.Name)
-}
-
-func (ec *executionContext) childFields_Packet(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Packet_id(ctx, field)
-	case "version":
-		return ec.fieldContext_Packet_version(ctx, field)
-	case "senderId":
-		return ec.fieldContext_Packet_senderId(ctx, field)
-	case "groupId":
-		return ec.fieldContext_Packet_groupId(ctx, field)
-	case "kind":
-		return ec.fieldContext_Packet_kind(ctx, field)
-	case "funding":
-		return ec.fieldContext_Packet_funding(ctx, field)
-	case "idempotencyKey":
-		return ec.fieldContext_Packet_idempotencyKey(ctx, field)
-	case "greeting":
-		return ec.fieldContext_Packet_greeting(ctx, field)
-	case "metadata":
-		return ec.fieldContext_Packet_metadata(ctx, field)
-	case "prize":
-		return ec.fieldContext_Packet_prize(ctx, field)
-	case "currency":
-		return ec.fieldContext_Packet_currency(ctx, field)
-	case "totalAmount":
-		return ec.fieldContext_Packet_totalAmount(ctx, field)
-	case "count":
-		return ec.fieldContext_Packet_count(ctx, field)
-	case "minAmount":
-		return ec.fieldContext_Packet_minAmount(ctx, field)
-	case "maxAmount":
-		return ec.fieldContext_Packet_maxAmount(ctx, field)
-	case "state":
-		return ec.fieldContext_Packet_state(ctx, field)
-	case "remainingCount":
-		return ec.fieldContext_Packet_remainingCount(ctx, field)
-	case "remainingAmount":
-		return ec.fieldContext_Packet_remainingAmount(ctx, field)
-	case "grabbedAmount":
-		return ec.fieldContext_Packet_grabbedAmount(ctx, field)
-	case "refundedAmount":
-		return ec.fieldContext_Packet_refundedAmount(ctx, field)
-	case "needsPassphrase":
-		return ec.fieldContext_Packet_needsPassphrase(ctx, field)
-	case "exclusive":
-		return ec.fieldContext_Packet_exclusive(ctx, field)
-	case "privateRecords":
-		return ec.fieldContext_Packet_privateRecords(ctx, field)
-	case "createdAt":
-		return ec.fieldContext_Packet_createdAt(ctx, field)
-	case "opensAt":
-		return ec.fieldContext_Packet_opensAt(ctx, field)
-	case "expiresAt":
-		return ec.fieldContext_Packet_expiresAt(ctx, field)
-	case "closedAt":
-		return ec.fieldContext_Packet_closedAt(ctx, field)
-	case "myRecord":
-		return ec.fieldContext_Packet_myRecord(ctx, field)
-	case "myStatus":
-		return ec.fieldContext_Packet_myStatus(ctx, field)
-	case "bestLuck":
-		return ec.fieldContext_Packet_bestLuck(ctx, field)
-	case "records":
-		return ec.fieldContext_Packet_records(ctx, field)
-	case "fairness":
-		return ec.fieldContext_Packet_fairness(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Packet", field.Name)
-}
-
-func (ec *executionContext) childFields_PacketConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "edges":
-		return ec.fieldContext_PacketConnection_edges(ctx, field)
-	case "nodes":
-		return ec.fieldContext_PacketConnection_nodes(ctx, field)
-	case "pageInfo":
-		return ec.fieldContext_PacketConnection_pageInfo(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type PacketConnection", field.Name)
-}
-
-func (ec *executionContext) childFields_PacketEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "cursor":
-		return ec.fieldContext_PacketEdge_cursor(ctx, field)
-	case "node":
-		return ec.fieldContext_PacketEdge_node(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type PacketEdge", field.Name)
-}
-
-func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "hasNextPage":
-		return ec.fieldContext_PageInfo_hasNextPage(ctx, field)
-	case "hasPreviousPage":
-		return ec.fieldContext_PageInfo_hasPreviousPage(ctx, field)
-	case "startCursor":
-		return ec.fieldContext_PageInfo_startCursor(ctx, field)
-	case "endCursor":
-		return ec.fieldContext_PageInfo_endCursor(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
-}
-
-func (ec *executionContext) childFields_Prize(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Prize_id(ctx, field)
-	case "round":
-		return ec.fieldContext_Prize_round(ctx, field)
-	case "name":
-		return ec.fieldContext_Prize_name(ctx, field)
-	case "currency":
-		return ec.fieldContext_Prize_currency(ctx, field)
-	case "kind":
-		return ec.fieldContext_Prize_kind(ctx, field)
-	case "count":
-		return ec.fieldContext_Prize_count(ctx, field)
-	case "remainingCount":
-		return ec.fieldContext_Prize_remainingCount(ctx, field)
-	case "minAmount":
-		return ec.fieldContext_Prize_minAmount(ctx, field)
-	case "maxAmount":
-		return ec.fieldContext_Prize_maxAmount(ctx, field)
-	case "hasCodes":
-		return ec.fieldContext_Prize_hasCodes(ctx, field)
-	case "metadata":
-		return ec.fieldContext_Prize_metadata(ctx, field)
-	case "releasedCount":
-		return ec.fieldContext_Prize_releasedCount(ctx, field)
-	case "wonAmount":
-		return ec.fieldContext_Prize_wonAmount(ctx, field)
-	case "remainingAmount":
-		return ec.fieldContext_Prize_remainingAmount(ctx, field)
-	case "records":
-		return ec.fieldContext_Prize_records(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Prize", field.Name)
-}
-
-func (ec *executionContext) childFields_Rank(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "userId":
-		return ec.fieldContext_Rank_userId(ctx, field)
-	case "value":
-		return ec.fieldContext_Rank_value(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Rank", field.Name)
-}
-
-func (ec *executionContext) childFields_Record(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Record_id(ctx, field)
-	case "packet":
-		return ec.fieldContext_Record_packet(ctx, field)
-	case "userId":
-		return ec.fieldContext_Record_userId(ctx, field)
-	case "seat":
-		return ec.fieldContext_Record_seat(ctx, field)
-	case "amount":
-		return ec.fieldContext_Record_amount(ctx, field)
-	case "grabbedAt":
-		return ec.fieldContext_Record_grabbedAt(ctx, field)
-	case "prize":
-		return ec.fieldContext_Record_prize(ctx, field)
-	case "attempt":
-		return ec.fieldContext_Record_attempt(ctx, field)
-	case "code":
-		return ec.fieldContext_Record_code(ctx, field)
-	case "revokedAt":
-		return ec.fieldContext_Record_revokedAt(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Record", field.Name)
-}
-
-func (ec *executionContext) childFields_RecordConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "edges":
-		return ec.fieldContext_RecordConnection_edges(ctx, field)
-	case "nodes":
-		return ec.fieldContext_RecordConnection_nodes(ctx, field)
-	case "pageInfo":
-		return ec.fieldContext_RecordConnection_pageInfo(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type RecordConnection", field.Name)
-}
-
-func (ec *executionContext) childFields_RecordEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "cursor":
-		return ec.fieldContext_RecordEdge_cursor(ctx, field)
-	case "node":
-		return ec.fieldContext_RecordEdge_node(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type RecordEdge", field.Name)
-}
-
-func (ec *executionContext) childFields_Revocation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "record":
-		return ec.fieldContext_Revocation_record(ctx, field)
-	case "recoveredAmount":
-		return ec.fieldContext_Revocation_recoveredAmount(ctx, field)
-	case "restocked":
-		return ec.fieldContext_Revocation_restocked(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Revocation", field.Name)
-}
-
-func (ec *executionContext) childFields_Round(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Round_id(ctx, field)
-	case "campaign":
-		return ec.fieldContext_Round_campaign(ctx, field)
-	case "state":
-		return ec.fieldContext_Round_state(ctx, field)
-	case "opensAt":
-		return ec.fieldContext_Round_opensAt(ctx, field)
-	case "closesAt":
-		return ec.fieldContext_Round_closesAt(ctx, field)
-	case "winChance":
-		return ec.fieldContext_Round_winChance(ctx, field)
-	case "attemptsPerUser":
-		return ec.fieldContext_Round_attemptsPerUser(ctx, field)
-	case "paced":
-		return ec.fieldContext_Round_paced(ctx, field)
-	case "prizes":
-		return ec.fieldContext_Round_prizes(ctx, field)
-	case "myNextAttempt":
-		return ec.fieldContext_Round_myNextAttempt(ctx, field)
-	case "fairness":
-		return ec.fieldContext_Round_fairness(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Round", field.Name)
-}
-
-func (ec *executionContext) childFields_RoundConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "edges":
-		return ec.fieldContext_RoundConnection_edges(ctx, field)
-	case "nodes":
-		return ec.fieldContext_RoundConnection_nodes(ctx, field)
-	case "pageInfo":
-		return ec.fieldContext_RoundConnection_pageInfo(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type RoundConnection", field.Name)
-}
-
-func (ec *executionContext) childFields_RoundEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "cursor":
-		return ec.fieldContext_RoundEdge_cursor(ctx, field)
-	case "node":
-		return ec.fieldContext_RoundEdge_node(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type RoundEdge", field.Name)
-}
-
-func (ec *executionContext) childFields_SendLimits(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "currency":
-		return ec.fieldContext_SendLimits_currency(ctx, field)
-	case "maxAtOnce":
-		return ec.fieldContext_SendLimits_maxAtOnce(ctx, field)
-	case "maxPerDay":
-		return ec.fieldContext_SendLimits_maxPerDay(ctx, field)
-	case "timeZone":
-		return ec.fieldContext_SendLimits_timeZone(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type SendLimits", field.Name)
-}
-
-func (ec *executionContext) childFields_Summary(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "sentCount":
-		return ec.fieldContext_Summary_sentCount(ctx, field)
-	case "sentAmount":
-		return ec.fieldContext_Summary_sentAmount(ctx, field)
-	case "refundedAmount":
-		return ec.fieldContext_Summary_refundedAmount(ctx, field)
-	case "grabbedCount":
-		return ec.fieldContext_Summary_grabbedCount(ctx, field)
-	case "grabbedAmount":
-		return ec.fieldContext_Summary_grabbedAmount(ctx, field)
-	case "bestLuckCount":
-		return ec.fieldContext_Summary_bestLuckCount(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Summary", field.Name)
-}
-
-func (ec *executionContext) childFields_User(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_User_id(ctx, field)
-	case "blocked":
-		return ec.fieldContext_User_blocked(ctx, field)
-	case "blockReason":
-		return ec.fieldContext_User_blockReason(ctx, field)
-	case "wallets":
-		return ec.fieldContext_User_wallets(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type User", field.Name)
-}
-
-func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Viewer_id(ctx, field)
-	case "role":
-		return ec.fieldContext_Viewer_role(ctx, field)
-	case "groups":
-		return ec.fieldContext_Viewer_groups(ctx, field)
-	case "expiresAt":
-		return ec.fieldContext_Viewer_expiresAt(ctx, field)
-	case "sendLimits":
-		return ec.fieldContext_Viewer_sendLimits(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Viewer", field.Name)
-}
-
-func (ec *executionContext) childFields_Wallet(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "id":
-		return ec.fieldContext_Wallet_id(ctx, field)
-	case "userId":
-		return ec.fieldContext_Wallet_userId(ctx, field)
-	case "currency":
-		return ec.fieldContext_Wallet_currency(ctx, field)
-	case "balance":
-		return ec.fieldContext_Wallet_balance(ctx, field)
-	case "entries":
-		return ec.fieldContext_Wallet_entries(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type Wallet", field.Name)
-}
-
-func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "name":
-		return ec.fieldContext___Directive_name(ctx, field)
-	case "description":
-		return ec.fieldContext___Directive_description(ctx, field)
-	case "isRepeatable":
-		return ec.fieldContext___Directive_isRepeatable(ctx, field)
-	case "locations":
-		return ec.fieldContext___Directive_locations(ctx, field)
-	case "args":
-		return ec.fieldContext___Directive_args(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type __Directive", field.Name)
-}
-
-func (ec *executionContext) childFields___EnumValue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "name":
-		return ec.fieldContext___EnumValue_name(ctx, field)
-	case "description":
-		return ec.fieldContext___EnumValue_description(ctx, field)
-	case "isDeprecated":
-		return ec.fieldContext___EnumValue_isDeprecated(ctx, field)
-	case "deprecationReason":
-		return ec.fieldContext___EnumValue_deprecationReason(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type __EnumValue", field.Name)
-}
-
-func (ec *executionContext) childFields___Field(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "name":
-		return ec.fieldContext___Field_name(ctx, field)
-	case "description":
-		return ec.fieldContext___Field_description(ctx, field)
-	case "args":
-		return ec.fieldContext___Field_args(ctx, field)
-	case "type":
-		return ec.fieldContext___Field_type(ctx, field)
-	case "isDeprecated":
-		return ec.fieldContext___Field_isDeprecated(ctx, field)
-	case "deprecationReason":
-		return ec.fieldContext___Field_deprecationReason(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type __Field", field.Name)
-}
-
-func (ec *executionContext) childFields___InputValue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "name":
-		return ec.fieldContext___InputValue_name(ctx, field)
-	case "description":
-		return ec.fieldContext___InputValue_description(ctx, field)
-	case "type":
-		return ec.fieldContext___InputValue_type(ctx, field)
-	case "defaultValue":
-		return ec.fieldContext___InputValue_defaultValue(ctx, field)
-	case "isDeprecated":
-		return ec.fieldContext___InputValue_isDeprecated(ctx, field)
-	case "deprecationReason":
-		return ec.fieldContext___InputValue_deprecationReason(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type __InputValue", field.Name)
-}
-
-func (ec *executionContext) childFields___Schema(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "description":
-		return ec.fieldContext___Schema_description(ctx, field)
-	case "types":
-		return ec.fieldContext___Schema_types(ctx, field)
-	case "queryType":
-		return ec.fieldContext___Schema_queryType(ctx, field)
-	case "mutationType":
-		return ec.fieldContext___Schema_mutationType(ctx, field)
-	case "subscriptionType":
-		return ec.fieldContext___Schema_subscriptionType(ctx, field)
-	case "directives":
-		return ec.fieldContext___Schema_directives(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type __Schema", field.Name)
-}
-
-func (ec *executionContext) childFields___Type(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-	switch field.Name {
-	case "kind":
-		return ec.fieldContext___Type_kind(ctx, field)
-	case "name":
-		return ec.fieldContext___Type_name(ctx, field)
-	case "description":
-		return ec.fieldContext___Type_description(ctx, field)
-	case "specifiedByURL":
-		return ec.fieldContext___Type_specifiedByURL(ctx, field)
-	case "fields":
-		return ec.fieldContext___Type_fields(ctx, field)
-	case "interfaces":
-		return ec.fieldContext___Type_interfaces(ctx, field)
-	case "possibleTypes":
-		return ec.fieldContext___Type_possibleTypes(ctx, field)
-	case "enumValues":
-		return ec.fieldContext___Type_enumValues(ctx, field)
-	case "inputFields":
-		return ec.fieldContext___Type_inputFields(ctx, field)
-	case "ofType":
-		return ec.fieldContext___Type_ofType(ctx, field)
-	case "isOneOf":
-		return ec.fieldContext___Type_isOneOf(ctx, field)
-	}
-	return nil, fmt.Errorf("no field named %q was found under type __Type", field.Name)
-}
-
-// endregion ************************** internal!.gotpl ***************************
-
-// region    ***************************** args.gotpl *****************************
 
 func (ec *executionContext) field_Campaign_myRecords_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
 	var err error
@@ -3583,10 +1194,6 @@ func (ec *executionContext) field___Type_inputFields_args(ctx context.Context, r
 	args["includeDeprecated"] = arg0
 	return args, nil
 }
-
-// endregion ***************************** args.gotpl *****************************
-
-// region    **************************** field.gotpl *****************************
 
 func (ec *executionContext) _Action_id(ctx context.Context, field graphql.CollectedField, obj *staff.Action) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
@@ -12131,10 +9738,6 @@ func (ec *executionContext) fieldContext___Type_isOneOf(_ context.Context, field
 	return graphql.NewScalarFieldContext("__Type", field, true, false, "Boolean")
 }
 
-// endregion **************************** field.gotpl *****************************
-
-// region    **************************** input.gotpl *****************************
-
 func (ec *executionContext) unmarshalInputAddRoundInput(ctx context.Context, obj any) (campaign.AddRoundInput, error) {
 	var it campaign.AddRoundInput
 	if obj == nil {
@@ -12177,18 +9780,6 @@ func (ec *executionContext) unmarshalInputAddRoundInput(ctx context.Context, obj
 		}
 	}
 	return it, nil
-}
-
-// UnmarshalAddRoundInput unmarshals raw into the AddRoundInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalAddRoundInput(ctx context.Context, raw any) (campaign.AddRoundInput, error) {
-	var out campaign.AddRoundInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "AddRoundInput", raw, &out)
-	return out, err
 }
 
 func (ec *executionContext) unmarshalInputCreateCampaignInput(ctx context.Context, obj any) (campaign.Input, error) {
@@ -12297,18 +9888,6 @@ func (ec *executionContext) unmarshalInputCreateCampaignInput(ctx context.Contex
 	return it, nil
 }
 
-// UnmarshalCreateCampaignInput unmarshals raw into the CreateCampaignInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalCreateCampaignInput(ctx context.Context, raw any) (campaign.Input, error) {
-	var out campaign.Input
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "CreateCampaignInput", raw, &out)
-	return out, err
-}
-
 func (ec *executionContext) unmarshalInputDrawInput(ctx context.Context, obj any) (service.DrawInput, error) {
 	var it service.DrawInput
 	if obj == nil {
@@ -12358,18 +9937,6 @@ func (ec *executionContext) unmarshalInputDrawInput(ctx context.Context, obj any
 		}
 	}
 	return it, nil
-}
-
-// UnmarshalDrawInput unmarshals raw into the DrawInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalDrawInput(ctx context.Context, raw any) (service.DrawInput, error) {
-	var out service.DrawInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "DrawInput", raw, &out)
-	return out, err
 }
 
 func (ec *executionContext) unmarshalInputEntryFilter(ctx context.Context, obj any) (money.EntryFilter, error) {
@@ -12430,18 +9997,6 @@ func (ec *executionContext) unmarshalInputEntryFilter(ctx context.Context, obj a
 	return it, nil
 }
 
-// UnmarshalEntryFilter unmarshals raw into the EntryFilter input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalEntryFilter(ctx context.Context, raw any) (money.EntryFilter, error) {
-	var out money.EntryFilter
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "EntryFilter", raw, &out)
-	return out, err
-}
-
 func (ec *executionContext) unmarshalInputGrabPacketInput(ctx context.Context, obj any) (service.GrabInput, error) {
 	var it service.GrabInput
 	if obj == nil {
@@ -12493,18 +10048,6 @@ func (ec *executionContext) unmarshalInputGrabPacketInput(ctx context.Context, o
 	return it, nil
 }
 
-// UnmarshalGrabPacketInput unmarshals raw into the GrabPacketInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalGrabPacketInput(ctx context.Context, raw any) (service.GrabInput, error) {
-	var out service.GrabInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "GrabPacketInput", raw, &out)
-	return out, err
-}
-
 func (ec *executionContext) unmarshalInputLimitInput(ctx context.Context, obj any) (campaign.Limit, error) {
 	var it campaign.Limit
 	if obj == nil {
@@ -12554,18 +10097,6 @@ func (ec *executionContext) unmarshalInputLimitInput(ctx context.Context, obj an
 		}
 	}
 	return it, nil
-}
-
-// UnmarshalLimitInput unmarshals raw into the LimitInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalLimitInput(ctx context.Context, raw any) (campaign.Limit, error) {
-	var out campaign.Limit
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "LimitInput", raw, &out)
-	return out, err
 }
 
 func (ec *executionContext) unmarshalInputPacketFilter(ctx context.Context, obj any) (packet.Filter, error) {
@@ -12626,18 +10157,6 @@ func (ec *executionContext) unmarshalInputPacketFilter(ctx context.Context, obj 
 	return it, nil
 }
 
-// UnmarshalPacketFilter unmarshals raw into the PacketFilter input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalPacketFilter(ctx context.Context, raw any) (packet.Filter, error) {
-	var out packet.Filter
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "PacketFilter", raw, &out)
-	return out, err
-}
-
 func (ec *executionContext) unmarshalInputPeriod(ctx context.Context, obj any) (paging.Period, error) {
 	var it paging.Period
 	if obj == nil {
@@ -12673,18 +10192,6 @@ func (ec *executionContext) unmarshalInputPeriod(ctx context.Context, obj any) (
 		}
 	}
 	return it, nil
-}
-
-// UnmarshalPeriod unmarshals raw into the Period input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalPeriod(ctx context.Context, raw any) (paging.Period, error) {
-	var out paging.Period
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "Period", raw, &out)
-	return out, err
 }
 
 func (ec *executionContext) unmarshalInputPrizeInput(ctx context.Context, obj any) (campaign.PrizeInput, error) {
@@ -12777,18 +10284,6 @@ func (ec *executionContext) unmarshalInputPrizeInput(ctx context.Context, obj an
 	return it, nil
 }
 
-// UnmarshalPrizeInput unmarshals raw into the PrizeInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalPrizeInput(ctx context.Context, raw any) (campaign.PrizeInput, error) {
-	var out campaign.PrizeInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "PrizeInput", raw, &out)
-	return out, err
-}
-
 func (ec *executionContext) unmarshalInputRevokeRecordInput(ctx context.Context, obj any) (service.RevokeInput, error) {
 	var it service.RevokeInput
 	if obj == nil {
@@ -12835,18 +10330,6 @@ func (ec *executionContext) unmarshalInputRevokeRecordInput(ctx context.Context,
 		}
 	}
 	return it, nil
-}
-
-// UnmarshalRevokeRecordInput unmarshals raw into the RevokeRecordInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalRevokeRecordInput(ctx context.Context, raw any) (service.RevokeInput, error) {
-	var out service.RevokeInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "RevokeRecordInput", raw, &out)
-	return out, err
 }
 
 func (ec *executionContext) unmarshalInputRoundInput(ctx context.Context, obj any) (campaign.RoundInput, error) {
@@ -12924,18 +10407,6 @@ func (ec *executionContext) unmarshalInputRoundInput(ctx context.Context, obj an
 	return it, nil
 }
 
-// UnmarshalRoundInput unmarshals raw into the RoundInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalRoundInput(ctx context.Context, raw any) (campaign.RoundInput, error) {
-	var out campaign.RoundInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "RoundInput", raw, &out)
-	return out, err
-}
-
 func (ec *executionContext) unmarshalInputSendLimitsInput(ctx context.Context, obj any) (money.SendLimitsInput, error) {
 	var it money.SendLimitsInput
 	if obj == nil {
@@ -12989,18 +10460,6 @@ func (ec *executionContext) unmarshalInputSendLimitsInput(ctx context.Context, o
 		}
 	}
 	return it, nil
-}
-
-// UnmarshalSendLimitsInput unmarshals raw into the SendLimitsInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalSendLimitsInput(ctx context.Context, raw any) (money.SendLimitsInput, error) {
-	var out money.SendLimitsInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "SendLimitsInput", raw, &out)
-	return out, err
 }
 
 func (ec *executionContext) unmarshalInputSendPacketInput(ctx context.Context, obj any) (packet.SendInput, error) {
@@ -13168,18 +10627,6 @@ func (ec *executionContext) unmarshalInputSendPacketInput(ctx context.Context, o
 	return it, nil
 }
 
-// UnmarshalSendPacketInput unmarshals raw into the SendPacketInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalSendPacketInput(ctx context.Context, raw any) (packet.SendInput, error) {
-	var out packet.SendInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "SendPacketInput", raw, &out)
-	return out, err
-}
-
 func (ec *executionContext) unmarshalInputTipInput(ctx context.Context, obj any) (money.TipInput, error) {
 	var it money.TipInput
 	if obj == nil {
@@ -13249,18 +10696,6 @@ func (ec *executionContext) unmarshalInputTipInput(ctx context.Context, obj any)
 	return it, nil
 }
 
-// UnmarshalTipInput unmarshals raw into the TipInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalTipInput(ctx context.Context, raw any) (money.TipInput, error) {
-	var out money.TipInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "TipInput", raw, &out)
-	return out, err
-}
-
 func (ec *executionContext) unmarshalInputTopUpPrizeInput(ctx context.Context, obj any) (campaign.TopUpInput, error) {
 	var it campaign.TopUpInput
 	if obj == nil {
@@ -13317,18 +10752,6 @@ func (ec *executionContext) unmarshalInputTopUpPrizeInput(ctx context.Context, o
 		}
 	}
 	return it, nil
-}
-
-// UnmarshalTopUpPrizeInput unmarshals raw into the TopUpPrizeInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalTopUpPrizeInput(ctx context.Context, raw any) (campaign.TopUpInput, error) {
-	var out campaign.TopUpInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "TopUpPrizeInput", raw, &out)
-	return out, err
 }
 
 func (ec *executionContext) unmarshalInputTransferInput(ctx context.Context, obj any) (money.TransferInput, error) {
@@ -13389,22 +10812,6 @@ func (ec *executionContext) unmarshalInputTransferInput(ctx context.Context, obj
 	return it, nil
 }
 
-// UnmarshalTransferInput unmarshals raw into the TransferInput input type, using the
-// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
-// object that was not passed as a field argument.
-//
-// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
-// and the returned error says so.
-func UnmarshalTransferInput(ctx context.Context, raw any) (money.TransferInput, error) {
-	var out money.TransferInput
-	err := graphql.UnmarshalNamedInputFromContext(ctx, "TransferInput", raw, &out)
-	return out, err
-}
-
-// endregion **************************** input.gotpl *****************************
-
-// region    ************************** interface.gotpl ***************************
-
 func (ec *executionContext) _Node(ctx context.Context, sel ast.SelectionSet, obj service.Node) graphql.Marshaler {
 	switch obj := (obj).(type) {
 	case nil:
@@ -13460,2927 +10867,3971 @@ func (ec *executionContext) _Node(ctx context.Context, sel ast.SelectionSet, obj
 	}
 }
 
-// endregion ************************** interface.gotpl ***************************
-
-// region    **************************** object.gotpl ****************************
-
-var actionImplementors = []string{"Action"}
-
 func (ec *executionContext) _Action(ctx context.Context, sel ast.SelectionSet, obj *staff.Action) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, actionImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Action")
-		case "id":
-			out.Values[i] = ec._Action_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "actor":
-			out.Values[i] = ec._Action_actor(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "name":
-			out.Values[i] = ec._Action_name(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "targetId":
-			out.Values[i] = ec._Action_targetId(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "reason":
-			out.Values[i] = ec._Action_reason(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "createdAt":
-			out.Values[i] = ec._Action_createdAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Action"), obj, fieldOfAction)
 }
 
-var actionConnectionImplementors = []string{"ActionConnection"}
+func fieldOfAction(ctx context.Context, ec *executionContext, field *selectedField, obj *staff.Action) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Action")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.ID())
+		}
+		return ec._Action_id(ctx, field.CollectedField, obj)
+	case "actor":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.Actor)
+		}
+		return ec._Action_actor(ctx, field.CollectedField, obj)
+	case "name":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Name)
+		}
+		return ec._Action_name(ctx, field.CollectedField, obj)
+	case "targetId":
+		if field.direct {
+			return ec.marshalOID2ᚖstring(ctx, field.Selections, obj.TargetID)
+		}
+		return ec._Action_targetId(ctx, field.CollectedField, obj)
+	case "reason":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Reason)
+		}
+		return ec._Action_reason(ctx, field.CollectedField, obj)
+	case "createdAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.CreatedAt)
+		}
+		return ec._Action_createdAt(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _ActionConnection(ctx context.Context, sel ast.SelectionSet, obj *paging.Page[staff.Action]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, actionConnectionImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("ActionConnection")
-		case "edges":
-			out.Values[i] = ec._ActionConnection_edges(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "nodes":
-			out.Values[i] = ec._ActionConnection_nodes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "pageInfo":
-			out.Values[i] = ec._ActionConnection_pageInfo(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "ActionConnection"), obj, fieldOfActionConnection)
 }
 
-var actionEdgeImplementors = []string{"ActionEdge"}
+func fieldOfActionConnection(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Page[staff.Action]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("ActionConnection")
+	case "edges":
+		return ec._ActionConnection_edges(ctx, field.CollectedField, obj)
+	case "nodes":
+		return ec._ActionConnection_nodes(ctx, field.CollectedField, obj)
+	case "pageInfo":
+		if field.direct {
+			return ec.marshalNPageInfo2hongbaoᚋinternalᚋpagingᚐPageInfo(ctx, field.Selections, obj.PageInfo)
+		}
+		return ec._ActionConnection_pageInfo(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _ActionEdge(ctx context.Context, sel ast.SelectionSet, obj *paging.Edge[staff.Action]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, actionEdgeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("ActionEdge")
-		case "cursor":
-			out.Values[i] = ec._ActionEdge_cursor(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "node":
-			out.Values[i] = ec._ActionEdge_node(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "ActionEdge"), obj, fieldOfActionEdge)
 }
 
-var activityImplementors = []string{"Activity"}
+func fieldOfActionEdge(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Edge[staff.Action]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("ActionEdge")
+	case "cursor":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Cursor())
+		}
+		return ec._ActionEdge_cursor(ctx, field.CollectedField, obj)
+	case "node":
+		if field.direct {
+			return ec.marshalNAction2ᚖhongbaoᚋinternalᚋstaffᚐAction(ctx, field.Selections, obj.Node)
+		}
+		return ec._ActionEdge_node(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Activity(ctx context.Context, sel ast.SelectionSet, obj *staff.Activity) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, activityImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Activity")
-		case "countedSince":
-			out.Values[i] = ec._Activity_countedSince(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "steps":
-			out.Values[i] = ec._Activity_steps(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Activity"), obj, fieldOfActivity)
 }
 
-var activityStepImplementors = []string{"ActivityStep"}
+func fieldOfActivity(ctx context.Context, ec *executionContext, field *selectedField, obj *staff.Activity) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Activity")
+	case "countedSince":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.CountedSince)
+		}
+		return ec._Activity_countedSince(ctx, field.CollectedField, obj)
+	case "steps":
+		return ec._Activity_steps(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _ActivityStep(ctx context.Context, sel ast.SelectionSet, obj *staff.ActivityStep) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, activityStepImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("ActivityStep")
-		case "startsAt":
-			out.Values[i] = ec._ActivityStep_startsAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "wonCount":
-			out.Values[i] = ec._ActivityStep_wonCount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "wonAmount":
-			out.Values[i] = ec._ActivityStep_wonAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "ActivityStep"), obj, fieldOfActivityStep)
 }
 
-var campaignImplementors = []string{"Campaign", "Node"}
+func fieldOfActivityStep(ctx context.Context, ec *executionContext, field *selectedField, obj *staff.ActivityStep) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("ActivityStep")
+	case "startsAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.StartsAt)
+		}
+		return ec._ActivityStep_startsAt(ctx, field.CollectedField, obj)
+	case "wonCount":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.WonCount)
+		}
+		return ec._ActivityStep_wonCount(ctx, field.CollectedField, obj)
+	case "wonAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.WonAmount)
+		}
+		return ec._ActivityStep_wonAmount(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Campaign(ctx context.Context, sel ast.SelectionSet, obj *campaign.Campaign) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, campaignImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Campaign")
-		case "id":
-			out.Values[i] = ec._Campaign_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "version":
-			out.Values[i] = ec._Campaign_version(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "name":
-			out.Values[i] = ec._Campaign_name(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "state":
-			out.Values[i] = ec._Campaign_state(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "senderId":
-			out.Values[i] = ec._Campaign_senderId(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "funding":
-			out.Values[i] = ec._Campaign_funding(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "groupId":
-			out.Values[i] = ec._Campaign_groupId(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "serviceOnly":
-			out.Values[i] = ec._Campaign_serviceOnly(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "timeZone":
-			out.Values[i] = ec._Campaign_timeZone(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "limits":
-			out.Values[i] = ec._Campaign_limits(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "metadata":
-			out.Values[i] = ec._Campaign_metadata(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "createdAt":
-			out.Values[i] = ec._Campaign_createdAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "rounds":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Campaign_rounds(ctx, field, obj)
-				})
-		case "currentRound":
-			out.Values[i] = ec._Campaign_currentRound(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "myRecords":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Campaign_myRecords(ctx, field, obj)
-				})
-		case "totals":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Campaign_totals(ctx, field, obj)
-				})
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Campaign"), obj, fieldOfCampaign)
 }
 
-var campaignConnectionImplementors = []string{"CampaignConnection"}
+func fieldOfCampaign(ctx context.Context, ec *executionContext, field *selectedField, obj *campaign.Campaign) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Campaign")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.PublicID())
+		}
+		return ec._Campaign_id(ctx, field.CollectedField, obj)
+	case "version":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.Version)
+		}
+		return ec._Campaign_version(ctx, field.CollectedField, obj)
+	case "name":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Name)
+		}
+		return ec._Campaign_name(ctx, field.CollectedField, obj)
+	case "state":
+		if field.direct {
+			return ec.marshalNCampaignState2hongbaoᚋinternalᚋcampaignᚐState(ctx, field.Selections, obj.State)
+		}
+		return ec._Campaign_state(ctx, field.CollectedField, obj)
+	case "senderId":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.SenderID)
+		}
+		return ec._Campaign_senderId(ctx, field.CollectedField, obj)
+	case "funding":
+		if field.direct {
+			return ec.marshalNFunding2hongbaoᚋinternalᚋpacketᚐFunding(ctx, field.Selections, obj.Funding)
+		}
+		return ec._Campaign_funding(ctx, field.CollectedField, obj)
+	case "groupId":
+		if field.direct {
+			return ec.marshalOID2ᚖstring(ctx, field.Selections, obj.Group())
+		}
+		return ec._Campaign_groupId(ctx, field.CollectedField, obj)
+	case "serviceOnly":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.ServiceOnly)
+		}
+		return ec._Campaign_serviceOnly(ctx, field.CollectedField, obj)
+	case "timeZone":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.TimeZone())
+		}
+		return ec._Campaign_timeZone(ctx, field.CollectedField, obj)
+	case "limits":
+		return ec._Campaign_limits(ctx, field.CollectedField, obj)
+	case "metadata":
+		if field.direct {
+			return ec.marshalOMetadata2hongbaoᚋinternalᚋpacketᚐMetadata(ctx, field.Selections, obj.Metadata)
+		}
+		return ec._Campaign_metadata(ctx, field.CollectedField, obj)
+	case "createdAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.CreatedAt)
+		}
+		return ec._Campaign_createdAt(ctx, field.CollectedField, obj)
+	case "rounds":
+		return ec._Campaign_rounds(ctx, field.CollectedField, obj)
+	case "currentRound":
+		if field.direct {
+			return ec.marshalORound2ᚖhongbaoᚋinternalᚋcampaignᚐRoundView(ctx, field.Selections, obj.CurrentRound())
+		}
+		return ec._Campaign_currentRound(ctx, field.CollectedField, obj)
+	case "myRecords":
+		return ec._Campaign_myRecords(ctx, field.CollectedField, obj)
+	case "totals":
+		return ec._Campaign_totals(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _CampaignConnection(ctx context.Context, sel ast.SelectionSet, obj *paging.Page[campaign.Campaign]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, campaignConnectionImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("CampaignConnection")
-		case "edges":
-			out.Values[i] = ec._CampaignConnection_edges(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "nodes":
-			out.Values[i] = ec._CampaignConnection_nodes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "pageInfo":
-			out.Values[i] = ec._CampaignConnection_pageInfo(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "CampaignConnection"), obj, fieldOfCampaignConnection)
 }
 
-var campaignEdgeImplementors = []string{"CampaignEdge"}
+func fieldOfCampaignConnection(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Page[campaign.Campaign]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("CampaignConnection")
+	case "edges":
+		return ec._CampaignConnection_edges(ctx, field.CollectedField, obj)
+	case "nodes":
+		return ec._CampaignConnection_nodes(ctx, field.CollectedField, obj)
+	case "pageInfo":
+		if field.direct {
+			return ec.marshalNPageInfo2hongbaoᚋinternalᚋpagingᚐPageInfo(ctx, field.Selections, obj.PageInfo)
+		}
+		return ec._CampaignConnection_pageInfo(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _CampaignEdge(ctx context.Context, sel ast.SelectionSet, obj *paging.Edge[campaign.Campaign]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, campaignEdgeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("CampaignEdge")
-		case "cursor":
-			out.Values[i] = ec._CampaignEdge_cursor(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "node":
-			out.Values[i] = ec._CampaignEdge_node(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "CampaignEdge"), obj, fieldOfCampaignEdge)
 }
 
-var campaignTotalImplementors = []string{"CampaignTotal"}
+func fieldOfCampaignEdge(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Edge[campaign.Campaign]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("CampaignEdge")
+	case "cursor":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Cursor())
+		}
+		return ec._CampaignEdge_cursor(ctx, field.CollectedField, obj)
+	case "node":
+		if field.direct {
+			return ec.marshalNCampaign2ᚖhongbaoᚋinternalᚋcampaignᚐCampaign(ctx, field.Selections, obj.Node)
+		}
+		return ec._CampaignEdge_node(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _CampaignTotal(ctx context.Context, sel ast.SelectionSet, obj *campaign.Total) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, campaignTotalImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("CampaignTotal")
-		case "currency":
-			out.Values[i] = ec._CampaignTotal_currency(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "budget":
-			out.Values[i] = ec._CampaignTotal_budget(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "wonAmount":
-			out.Values[i] = ec._CampaignTotal_wonAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "wonCount":
-			out.Values[i] = ec._CampaignTotal_wonCount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "revokedAmount":
-			out.Values[i] = ec._CampaignTotal_revokedAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "recoveredAmount":
-			out.Values[i] = ec._CampaignTotal_recoveredAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "refundedAmount":
-			out.Values[i] = ec._CampaignTotal_refundedAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "remainingAmount":
-			out.Values[i] = ec._CampaignTotal_remainingAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "CampaignTotal"), obj, fieldOfCampaignTotal)
 }
 
-var drawResultImplementors = []string{"DrawResult"}
+func fieldOfCampaignTotal(ctx context.Context, ec *executionContext, field *selectedField, obj *campaign.Total) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("CampaignTotal")
+	case "currency":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Currency)
+		}
+		return ec._CampaignTotal_currency(ctx, field.CollectedField, obj)
+	case "budget":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.Budget)
+		}
+		return ec._CampaignTotal_budget(ctx, field.CollectedField, obj)
+	case "wonAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.WonAmount)
+		}
+		return ec._CampaignTotal_wonAmount(ctx, field.CollectedField, obj)
+	case "wonCount":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.WonCount)
+		}
+		return ec._CampaignTotal_wonCount(ctx, field.CollectedField, obj)
+	case "revokedAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.RevokedAmount)
+		}
+		return ec._CampaignTotal_revokedAmount(ctx, field.CollectedField, obj)
+	case "recoveredAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.RecoveredAmount)
+		}
+		return ec._CampaignTotal_recoveredAmount(ctx, field.CollectedField, obj)
+	case "refundedAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.RefundedAmount)
+		}
+		return ec._CampaignTotal_refundedAmount(ctx, field.CollectedField, obj)
+	case "remainingAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.RemainingAmount)
+		}
+		return ec._CampaignTotal_remainingAmount(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _DrawResult(ctx context.Context, sel ast.SelectionSet, obj *campaign.DrawResult) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, drawResultImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("DrawResult")
-		case "status":
-			out.Values[i] = ec._DrawResult_status(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "record":
-			out.Values[i] = ec._DrawResult_record(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "DrawResult"), obj, fieldOfDrawResult)
 }
 
-var entryImplementors = []string{"Entry"}
+func fieldOfDrawResult(ctx context.Context, ec *executionContext, field *selectedField, obj *campaign.DrawResult) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("DrawResult")
+	case "status":
+		if field.direct {
+			return ec.marshalNDrawStatus2hongbaoᚋinternalᚋcampaignᚐStatus(ctx, field.Selections, obj.Status)
+		}
+		return ec._DrawResult_status(ctx, field.CollectedField, obj)
+	case "record":
+		if field.direct {
+			return ec.marshalORecord2ᚖhongbaoᚋinternalᚋpacketᚐRecord(ctx, field.Selections, obj.Record)
+		}
+		return ec._DrawResult_record(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Entry(ctx context.Context, sel ast.SelectionSet, obj *money.Entry) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, entryImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Entry")
-		case "id":
-			out.Values[i] = ec._Entry_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "wallet":
-			out.Values[i] = ec._Entry_wallet(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "kind":
-			out.Values[i] = ec._Entry_kind(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "amount":
-			out.Values[i] = ec._Entry_amount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "packet":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Entry_packet(ctx, field, obj)
-				})
-		case "idempotencyKey":
-			out.Values[i] = ec._Entry_idempotencyKey(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "reference":
-			out.Values[i] = ec._Entry_reference(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "counterpartyId":
-			out.Values[i] = ec._Entry_counterpartyId(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "greeting":
-			out.Values[i] = ec._Entry_greeting(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "actor":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Entry_actor(ctx, field, obj)
-				})
-		case "createdAt":
-			out.Values[i] = ec._Entry_createdAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Entry"), obj, fieldOfEntry)
 }
 
-var entryConnectionImplementors = []string{"EntryConnection"}
+func fieldOfEntry(ctx context.Context, ec *executionContext, field *selectedField, obj *money.Entry) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Entry")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.ID)
+		}
+		return ec._Entry_id(ctx, field.CollectedField, obj)
+	case "wallet":
+		if field.direct {
+			return ec.marshalNWallet2ᚖhongbaoᚋinternalᚋmoneyᚐWallet(ctx, field.Selections, obj.Wallet)
+		}
+		return ec._Entry_wallet(ctx, field.CollectedField, obj)
+	case "kind":
+		if field.direct {
+			return ec.marshalNEntryKind2hongbaoᚋinternalᚋmoneyᚐEntryKind(ctx, field.Selections, obj.Kind)
+		}
+		return ec._Entry_kind(ctx, field.CollectedField, obj)
+	case "amount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.Amount)
+		}
+		return ec._Entry_amount(ctx, field.CollectedField, obj)
+	case "packet":
+		return ec._Entry_packet(ctx, field.CollectedField, obj)
+	case "idempotencyKey":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.IdempotencyKey)
+		}
+		return ec._Entry_idempotencyKey(ctx, field.CollectedField, obj)
+	case "reference":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Reference)
+		}
+		return ec._Entry_reference(ctx, field.CollectedField, obj)
+	case "counterpartyId":
+		if field.direct {
+			return ec.marshalOID2ᚖstring(ctx, field.Selections, obj.CounterpartyID)
+		}
+		return ec._Entry_counterpartyId(ctx, field.CollectedField, obj)
+	case "greeting":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Greeting)
+		}
+		return ec._Entry_greeting(ctx, field.CollectedField, obj)
+	case "actor":
+		return ec._Entry_actor(ctx, field.CollectedField, obj)
+	case "createdAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.CreatedAt)
+		}
+		return ec._Entry_createdAt(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _EntryConnection(ctx context.Context, sel ast.SelectionSet, obj *paging.Page[money.Entry]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, entryConnectionImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("EntryConnection")
-		case "edges":
-			out.Values[i] = ec._EntryConnection_edges(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "nodes":
-			out.Values[i] = ec._EntryConnection_nodes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "pageInfo":
-			out.Values[i] = ec._EntryConnection_pageInfo(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "EntryConnection"), obj, fieldOfEntryConnection)
 }
 
-var entryEdgeImplementors = []string{"EntryEdge"}
+func fieldOfEntryConnection(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Page[money.Entry]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("EntryConnection")
+	case "edges":
+		return ec._EntryConnection_edges(ctx, field.CollectedField, obj)
+	case "nodes":
+		return ec._EntryConnection_nodes(ctx, field.CollectedField, obj)
+	case "pageInfo":
+		if field.direct {
+			return ec.marshalNPageInfo2hongbaoᚋinternalᚋpagingᚐPageInfo(ctx, field.Selections, obj.PageInfo)
+		}
+		return ec._EntryConnection_pageInfo(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _EntryEdge(ctx context.Context, sel ast.SelectionSet, obj *paging.Edge[money.Entry]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, entryEdgeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("EntryEdge")
-		case "cursor":
-			out.Values[i] = ec._EntryEdge_cursor(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "node":
-			out.Values[i] = ec._EntryEdge_node(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "EntryEdge"), obj, fieldOfEntryEdge)
 }
 
-var eventImplementors = []string{"Event"}
+func fieldOfEntryEdge(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Edge[money.Entry]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("EntryEdge")
+	case "cursor":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Cursor())
+		}
+		return ec._EntryEdge_cursor(ctx, field.CollectedField, obj)
+	case "node":
+		if field.direct {
+			return ec.marshalNEntry2ᚖhongbaoᚋinternalᚋmoneyᚐEntry(ctx, field.Selections, obj.Node)
+		}
+		return ec._EntryEdge_node(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Event(ctx context.Context, sel ast.SelectionSet, obj *packet.Event) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, eventImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Event")
-		case "id":
-			out.Values[i] = ec._Event_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "kind":
-			out.Values[i] = ec._Event_kind(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "occurredAt":
-			out.Values[i] = ec._Event_occurredAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "userId":
-			out.Values[i] = ec._Event_userId(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "amount":
-			out.Values[i] = ec._Event_amount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "packet":
-			out.Values[i] = ec._Event_packet(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "record":
-			out.Values[i] = ec._Event_record(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Event"), obj, fieldOfEvent)
 }
 
-var eventConnectionImplementors = []string{"EventConnection"}
+func fieldOfEvent(ctx context.Context, ec *executionContext, field *selectedField, obj *packet.Event) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Event")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.ID())
+		}
+		return ec._Event_id(ctx, field.CollectedField, obj)
+	case "kind":
+		if field.direct {
+			return ec.marshalNEventKind2hongbaoᚋinternalᚋpacketᚐEventKind(ctx, field.Selections, obj.Kind)
+		}
+		return ec._Event_kind(ctx, field.CollectedField, obj)
+	case "occurredAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.OccurredAt)
+		}
+		return ec._Event_occurredAt(ctx, field.CollectedField, obj)
+	case "userId":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.UserID())
+		}
+		return ec._Event_userId(ctx, field.CollectedField, obj)
+	case "amount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.Amount())
+		}
+		return ec._Event_amount(ctx, field.CollectedField, obj)
+	case "packet":
+		if field.direct {
+			return ec.marshalNPacket2ᚖhongbaoᚋinternalᚋpacketᚐPacket(ctx, field.Selections, obj.Packet)
+		}
+		return ec._Event_packet(ctx, field.CollectedField, obj)
+	case "record":
+		if field.direct {
+			return ec.marshalORecord2ᚖhongbaoᚋinternalᚋpacketᚐRecord(ctx, field.Selections, obj.Record)
+		}
+		return ec._Event_record(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _EventConnection(ctx context.Context, sel ast.SelectionSet, obj *paging.Page[packet.Event]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, eventConnectionImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("EventConnection")
-		case "edges":
-			out.Values[i] = ec._EventConnection_edges(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "nodes":
-			out.Values[i] = ec._EventConnection_nodes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "pageInfo":
-			out.Values[i] = ec._EventConnection_pageInfo(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "EventConnection"), obj, fieldOfEventConnection)
 }
 
-var eventEdgeImplementors = []string{"EventEdge"}
+func fieldOfEventConnection(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Page[packet.Event]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("EventConnection")
+	case "edges":
+		return ec._EventConnection_edges(ctx, field.CollectedField, obj)
+	case "nodes":
+		return ec._EventConnection_nodes(ctx, field.CollectedField, obj)
+	case "pageInfo":
+		if field.direct {
+			return ec.marshalNPageInfo2hongbaoᚋinternalᚋpagingᚐPageInfo(ctx, field.Selections, obj.PageInfo)
+		}
+		return ec._EventConnection_pageInfo(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _EventEdge(ctx context.Context, sel ast.SelectionSet, obj *paging.Edge[packet.Event]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, eventEdgeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("EventEdge")
-		case "cursor":
-			out.Values[i] = ec._EventEdge_cursor(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "node":
-			out.Values[i] = ec._EventEdge_node(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "EventEdge"), obj, fieldOfEventEdge)
 }
 
-var fairnessImplementors = []string{"Fairness"}
+func fieldOfEventEdge(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Edge[packet.Event]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("EventEdge")
+	case "cursor":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Cursor())
+		}
+		return ec._EventEdge_cursor(ctx, field.CollectedField, obj)
+	case "node":
+		if field.direct {
+			return ec.marshalNEvent2ᚖhongbaoᚋinternalᚋpacketᚐEvent(ctx, field.Selections, obj.Node)
+		}
+		return ec._EventEdge_node(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Fairness(ctx context.Context, sel ast.SelectionSet, obj *packet.Fairness) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, fairnessImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Fairness")
-		case "version":
-			out.Values[i] = ec._Fairness_version(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "commitment":
-			out.Values[i] = ec._Fairness_commitment(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "seed":
-			out.Values[i] = ec._Fairness_seed(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Fairness"), obj, fieldOfFairness)
 }
 
-var grabResultImplementors = []string{"GrabResult"}
+func fieldOfFairness(ctx context.Context, ec *executionContext, field *selectedField, obj *packet.Fairness) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Fairness")
+	case "version":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.Version)
+		}
+		return ec._Fairness_version(ctx, field.CollectedField, obj)
+	case "commitment":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Commitment)
+		}
+		return ec._Fairness_commitment(ctx, field.CollectedField, obj)
+	case "seed":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Seed)
+		}
+		return ec._Fairness_seed(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _GrabResult(ctx context.Context, sel ast.SelectionSet, obj *packet.GrabResult) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, grabResultImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("GrabResult")
-		case "status":
-			out.Values[i] = ec._GrabResult_status(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "record":
-			out.Values[i] = ec._GrabResult_record(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "packet":
-			out.Values[i] = ec._GrabResult_packet(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "GrabResult"), obj, fieldOfGrabResult)
 }
 
-var healthImplementors = []string{"Health"}
+func fieldOfGrabResult(ctx context.Context, ec *executionContext, field *selectedField, obj *packet.GrabResult) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("GrabResult")
+	case "status":
+		if field.direct {
+			return ec.marshalNGrabStatus2hongbaoᚋinternalᚋpacketᚐGrabStatus(ctx, field.Selections, obj.Status)
+		}
+		return ec._GrabResult_status(ctx, field.CollectedField, obj)
+	case "record":
+		if field.direct {
+			return ec.marshalORecord2ᚖhongbaoᚋinternalᚋpacketᚐRecord(ctx, field.Selections, obj.Record)
+		}
+		return ec._GrabResult_record(ctx, field.CollectedField, obj)
+	case "packet":
+		if field.direct {
+			return ec.marshalNPacket2ᚖhongbaoᚋinternalᚋpacketᚐPacket(ctx, field.Selections, obj.Packet)
+		}
+		return ec._GrabResult_packet(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Health(ctx context.Context, sel ast.SelectionSet, obj *staff.Health) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, healthImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Health")
-		case "trouble":
-			out.Values[i] = ec._Health_trouble(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "detail":
-			out.Values[i] = ec._Health_detail(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "waitingCount":
-			out.Values[i] = ec._Health_waitingCount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "lagSeconds":
-			out.Values[i] = ec._Health_lagSeconds(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "oldestId":
-			out.Values[i] = ec._Health_oldestId(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Health"), obj, fieldOfHealth)
 }
 
-var limitImplementors = []string{"Limit"}
+func fieldOfHealth(ctx context.Context, ec *executionContext, field *selectedField, obj *staff.Health) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Health")
+	case "trouble":
+		if field.direct {
+			return ec.marshalOTrouble2ᚖhongbaoᚋinternalᚋstaffᚐTrouble(ctx, field.Selections, obj.Trouble)
+		}
+		return ec._Health_trouble(ctx, field.CollectedField, obj)
+	case "detail":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Detail)
+		}
+		return ec._Health_detail(ctx, field.CollectedField, obj)
+	case "waitingCount":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.WaitingCount)
+		}
+		return ec._Health_waitingCount(ctx, field.CollectedField, obj)
+	case "lagSeconds":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.LagSeconds)
+		}
+		return ec._Health_lagSeconds(ctx, field.CollectedField, obj)
+	case "oldestId":
+		if field.direct {
+			return ec.marshalOID2ᚖstring(ctx, field.Selections, obj.OldestID)
+		}
+		return ec._Health_oldestId(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Limit(ctx context.Context, sel ast.SelectionSet, obj *campaign.Limit) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, limitImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Limit")
-		case "per":
-			out.Values[i] = ec._Limit_per(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "wins":
-			out.Values[i] = ec._Limit_wins(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "amount":
-			out.Values[i] = ec._Limit_amount(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "currency":
-			out.Values[i] = ec._Limit_currency(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Limit"), obj, fieldOfLimit)
 }
 
-var mutationImplementors = []string{"Mutation"}
-
-func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, mutationImplementors)
-	ctx = graphql.WithFieldContext(ctx, &graphql.FieldContext{
-		Object: "Mutation",
-	})
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
-			Object: field.Name,
-			Field:  field,
-		})
-
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Mutation")
-		case "sendPacket":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_sendPacket(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "grabPacket":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_grabPacket(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "grabPackets":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_grabPackets(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "cancelPacket":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_cancelPacket(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "deposit":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_deposit(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "withdraw":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_withdraw(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "tip":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_tip(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "revokeRecord":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_revokeRecord(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "blockUser":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_blockUser(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "unblockUser":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_unblockUser(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "setSendLimits":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_setSendLimits(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "eraseUser":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_eraseUser(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "createCampaign":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_createCampaign(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "addRound":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_addRound(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "topUpPrize":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_topUpPrize(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "pauseCampaign":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_pauseCampaign(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "resumeCampaign":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_resumeCampaign(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "cancelRound":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_cancelRound(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "endCampaign":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_endCampaign(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "draw":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_draw(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "drawMany":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Mutation_drawMany(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
+func fieldOfLimit(ctx context.Context, ec *executionContext, field *selectedField, obj *campaign.Limit) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Limit")
+	case "per":
+		if field.direct {
+			return ec.marshalNLimitPeriod2hongbaoᚋinternalᚋcampaignᚐPeriod(ctx, field.Selections, obj.Per)
 		}
+		return ec._Limit_per(ctx, field.CollectedField, obj)
+	case "wins":
+		if field.direct {
+			return ec.marshalOInt2ᚖint(ctx, field.Selections, obj.Wins)
+		}
+		return ec._Limit_wins(ctx, field.CollectedField, obj)
+	case "amount":
+		if field.direct {
+			return ec.marshalOAmount2ᚖint64(ctx, field.Selections, obj.Amount)
+		}
+		return ec._Limit_amount(ctx, field.CollectedField, obj)
+	case "currency":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Currency)
+		}
+		return ec._Limit_currency(ctx, field.CollectedField, obj)
 	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	panic("unknown field " + strconv.Quote(field.Name))
 }
 
-var overviewImplementors = []string{"Overview"}
+func (ec *executionContext) fieldOfMutation(ctx context.Context, field *selectedField) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Mutation")
+	case "sendPacket":
+		return ec._Mutation_sendPacket(ctx, field.CollectedField)
+	case "grabPacket":
+		return ec._Mutation_grabPacket(ctx, field.CollectedField)
+	case "grabPackets":
+		return ec._Mutation_grabPackets(ctx, field.CollectedField)
+	case "cancelPacket":
+		return ec._Mutation_cancelPacket(ctx, field.CollectedField)
+	case "deposit":
+		return ec._Mutation_deposit(ctx, field.CollectedField)
+	case "withdraw":
+		return ec._Mutation_withdraw(ctx, field.CollectedField)
+	case "tip":
+		return ec._Mutation_tip(ctx, field.CollectedField)
+	case "revokeRecord":
+		return ec._Mutation_revokeRecord(ctx, field.CollectedField)
+	case "blockUser":
+		return ec._Mutation_blockUser(ctx, field.CollectedField)
+	case "unblockUser":
+		return ec._Mutation_unblockUser(ctx, field.CollectedField)
+	case "setSendLimits":
+		return ec._Mutation_setSendLimits(ctx, field.CollectedField)
+	case "eraseUser":
+		return ec._Mutation_eraseUser(ctx, field.CollectedField)
+	case "createCampaign":
+		return ec._Mutation_createCampaign(ctx, field.CollectedField)
+	case "addRound":
+		return ec._Mutation_addRound(ctx, field.CollectedField)
+	case "topUpPrize":
+		return ec._Mutation_topUpPrize(ctx, field.CollectedField)
+	case "pauseCampaign":
+		return ec._Mutation_pauseCampaign(ctx, field.CollectedField)
+	case "resumeCampaign":
+		return ec._Mutation_resumeCampaign(ctx, field.CollectedField)
+	case "cancelRound":
+		return ec._Mutation_cancelRound(ctx, field.CollectedField)
+	case "endCampaign":
+		return ec._Mutation_endCampaign(ctx, field.CollectedField)
+	case "draw":
+		return ec._Mutation_draw(ctx, field.CollectedField)
+	case "drawMany":
+		return ec._Mutation_drawMany(ctx, field.CollectedField)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Overview(ctx context.Context, sel ast.SelectionSet, obj *service.Overview) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, overviewImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Overview")
-		case "openPacketCount":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Overview_openPacketCount(ctx, field, obj)
-				})
-		case "openRoundCount":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Overview_openRoundCount(ctx, field, obj)
-				})
-		case "comingRounds":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Overview_comingRounds(ctx, field, obj)
-				})
-		case "refunds":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Overview_refunds(ctx, field, obj)
-				})
-		case "redis":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Overview_redis(ctx, field, obj)
-				})
-		case "webhook":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Overview_webhook(ctx, field, obj)
-				})
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Overview"), obj, fieldOfOverview)
 }
 
-var packetImplementors = []string{"Packet", "Node"}
+func fieldOfOverview(ctx context.Context, ec *executionContext, field *selectedField, obj *service.Overview) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Overview")
+	case "openPacketCount":
+		return ec._Overview_openPacketCount(ctx, field.CollectedField, obj)
+	case "openRoundCount":
+		return ec._Overview_openRoundCount(ctx, field.CollectedField, obj)
+	case "comingRounds":
+		return ec._Overview_comingRounds(ctx, field.CollectedField, obj)
+	case "refunds":
+		return ec._Overview_refunds(ctx, field.CollectedField, obj)
+	case "redis":
+		return ec._Overview_redis(ctx, field.CollectedField, obj)
+	case "webhook":
+		return ec._Overview_webhook(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Packet(ctx context.Context, sel ast.SelectionSet, obj *packet.Packet) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, packetImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Packet")
-		case "id":
-			out.Values[i] = ec._Packet_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "version":
-			out.Values[i] = ec._Packet_version(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "senderId":
-			out.Values[i] = ec._Packet_senderId(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "groupId":
-			out.Values[i] = ec._Packet_groupId(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "kind":
-			out.Values[i] = ec._Packet_kind(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "funding":
-			out.Values[i] = ec._Packet_funding(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "idempotencyKey":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Packet_idempotencyKey(ctx, field, obj)
-				})
-		case "greeting":
-			out.Values[i] = ec._Packet_greeting(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "metadata":
-			out.Values[i] = ec._Packet_metadata(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "prize":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Packet_prize(ctx, field, obj)
-				})
-		case "currency":
-			out.Values[i] = ec._Packet_currency(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "totalAmount":
-			out.Values[i] = ec._Packet_totalAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "count":
-			out.Values[i] = ec._Packet_count(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "minAmount":
-			out.Values[i] = ec._Packet_minAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "maxAmount":
-			out.Values[i] = ec._Packet_maxAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "state":
-			out.Values[i] = ec._Packet_state(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "remainingCount":
-			out.Values[i] = ec._Packet_remainingCount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "remainingAmount":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Packet_remainingAmount(ctx, field, obj)
-				})
-		case "grabbedAmount":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Packet_grabbedAmount(ctx, field, obj)
-				})
-		case "refundedAmount":
-			out.Values[i] = ec._Packet_refundedAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "needsPassphrase":
-			out.Values[i] = ec._Packet_needsPassphrase(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "exclusive":
-			out.Values[i] = ec._Packet_exclusive(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "privateRecords":
-			out.Values[i] = ec._Packet_privateRecords(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "createdAt":
-			out.Values[i] = ec._Packet_createdAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "opensAt":
-			out.Values[i] = ec._Packet_opensAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "expiresAt":
-			out.Values[i] = ec._Packet_expiresAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "closedAt":
-			out.Values[i] = ec._Packet_closedAt(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "myRecord":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Packet_myRecord(ctx, field, obj)
-				})
-		case "myStatus":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Packet_myStatus(ctx, field, obj)
-				})
-		case "bestLuck":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Packet_bestLuck(ctx, field, obj)
-				})
-		case "records":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Packet_records(ctx, field, obj)
-				})
-		case "fairness":
-			out.Values[i] = ec._Packet_fairness(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Packet"), obj, fieldOfPacket)
 }
 
-var packetConnectionImplementors = []string{"PacketConnection"}
+func fieldOfPacket(ctx context.Context, ec *executionContext, field *selectedField, obj *packet.Packet) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Packet")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.PublicID())
+		}
+		return ec._Packet_id(ctx, field.CollectedField, obj)
+	case "version":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.Version)
+		}
+		return ec._Packet_version(ctx, field.CollectedField, obj)
+	case "senderId":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.SenderID)
+		}
+		return ec._Packet_senderId(ctx, field.CollectedField, obj)
+	case "groupId":
+		if field.direct {
+			return ec.marshalOID2ᚖstring(ctx, field.Selections, obj.Group())
+		}
+		return ec._Packet_groupId(ctx, field.CollectedField, obj)
+	case "kind":
+		if field.direct {
+			return ec.marshalNPacketKind2hongbaoᚋinternalᚋpacketᚐKind(ctx, field.Selections, obj.Kind)
+		}
+		return ec._Packet_kind(ctx, field.CollectedField, obj)
+	case "funding":
+		if field.direct {
+			return ec.marshalNFunding2hongbaoᚋinternalᚋpacketᚐFunding(ctx, field.Selections, obj.Funding)
+		}
+		return ec._Packet_funding(ctx, field.CollectedField, obj)
+	case "idempotencyKey":
+		return ec._Packet_idempotencyKey(ctx, field.CollectedField, obj)
+	case "greeting":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Greeting)
+		}
+		return ec._Packet_greeting(ctx, field.CollectedField, obj)
+	case "metadata":
+		if field.direct {
+			return ec.marshalOMetadata2hongbaoᚋinternalᚋpacketᚐMetadata(ctx, field.Selections, obj.Metadata)
+		}
+		return ec._Packet_metadata(ctx, field.CollectedField, obj)
+	case "prize":
+		return ec._Packet_prize(ctx, field.CollectedField, obj)
+	case "currency":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Currency)
+		}
+		return ec._Packet_currency(ctx, field.CollectedField, obj)
+	case "totalAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.TotalAmount)
+		}
+		return ec._Packet_totalAmount(ctx, field.CollectedField, obj)
+	case "count":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.Count)
+		}
+		return ec._Packet_count(ctx, field.CollectedField, obj)
+	case "minAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.MinAmount)
+		}
+		return ec._Packet_minAmount(ctx, field.CollectedField, obj)
+	case "maxAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.MaxAmount)
+		}
+		return ec._Packet_maxAmount(ctx, field.CollectedField, obj)
+	case "state":
+		if field.direct {
+			return ec.marshalNPacketState2hongbaoᚋinternalᚋpacketᚐState(ctx, field.Selections, obj.State)
+		}
+		return ec._Packet_state(ctx, field.CollectedField, obj)
+	case "remainingCount":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.RemainingCount())
+		}
+		return ec._Packet_remainingCount(ctx, field.CollectedField, obj)
+	case "remainingAmount":
+		return ec._Packet_remainingAmount(ctx, field.CollectedField, obj)
+	case "grabbedAmount":
+		return ec._Packet_grabbedAmount(ctx, field.CollectedField, obj)
+	case "refundedAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.RefundedAmount)
+		}
+		return ec._Packet_refundedAmount(ctx, field.CollectedField, obj)
+	case "needsPassphrase":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.NeedsPassphrase())
+		}
+		return ec._Packet_needsPassphrase(ctx, field.CollectedField, obj)
+	case "exclusive":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.Exclusive)
+		}
+		return ec._Packet_exclusive(ctx, field.CollectedField, obj)
+	case "privateRecords":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.PrivateRecords)
+		}
+		return ec._Packet_privateRecords(ctx, field.CollectedField, obj)
+	case "createdAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.CreatedAt)
+		}
+		return ec._Packet_createdAt(ctx, field.CollectedField, obj)
+	case "opensAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.OpensAt)
+		}
+		return ec._Packet_opensAt(ctx, field.CollectedField, obj)
+	case "expiresAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.ExpiresAt)
+		}
+		return ec._Packet_expiresAt(ctx, field.CollectedField, obj)
+	case "closedAt":
+		if field.direct {
+			return ec.marshalOTime2timeᚐTime(ctx, field.Selections, obj.ClosedAt)
+		}
+		return ec._Packet_closedAt(ctx, field.CollectedField, obj)
+	case "myRecord":
+		return ec._Packet_myRecord(ctx, field.CollectedField, obj)
+	case "myStatus":
+		return ec._Packet_myStatus(ctx, field.CollectedField, obj)
+	case "bestLuck":
+		return ec._Packet_bestLuck(ctx, field.CollectedField, obj)
+	case "records":
+		return ec._Packet_records(ctx, field.CollectedField, obj)
+	case "fairness":
+		if field.direct {
+			return ec.marshalNFairness2hongbaoᚋinternalᚋpacketᚐFairness(ctx, field.Selections, obj.Fairness())
+		}
+		return ec._Packet_fairness(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _PacketConnection(ctx context.Context, sel ast.SelectionSet, obj *paging.Page[packet.Packet]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, packetConnectionImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("PacketConnection")
-		case "edges":
-			out.Values[i] = ec._PacketConnection_edges(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "nodes":
-			out.Values[i] = ec._PacketConnection_nodes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "pageInfo":
-			out.Values[i] = ec._PacketConnection_pageInfo(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "PacketConnection"), obj, fieldOfPacketConnection)
 }
 
-var packetEdgeImplementors = []string{"PacketEdge"}
+func fieldOfPacketConnection(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Page[packet.Packet]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("PacketConnection")
+	case "edges":
+		return ec._PacketConnection_edges(ctx, field.CollectedField, obj)
+	case "nodes":
+		return ec._PacketConnection_nodes(ctx, field.CollectedField, obj)
+	case "pageInfo":
+		if field.direct {
+			return ec.marshalNPageInfo2hongbaoᚋinternalᚋpagingᚐPageInfo(ctx, field.Selections, obj.PageInfo)
+		}
+		return ec._PacketConnection_pageInfo(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _PacketEdge(ctx context.Context, sel ast.SelectionSet, obj *paging.Edge[packet.Packet]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, packetEdgeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("PacketEdge")
-		case "cursor":
-			out.Values[i] = ec._PacketEdge_cursor(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "node":
-			out.Values[i] = ec._PacketEdge_node(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "PacketEdge"), obj, fieldOfPacketEdge)
 }
 
-var pageInfoImplementors = []string{"PageInfo"}
+func fieldOfPacketEdge(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Edge[packet.Packet]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("PacketEdge")
+	case "cursor":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Cursor())
+		}
+		return ec._PacketEdge_cursor(ctx, field.CollectedField, obj)
+	case "node":
+		if field.direct {
+			return ec.marshalNPacket2ᚖhongbaoᚋinternalᚋpacketᚐPacket(ctx, field.Selections, obj.Node)
+		}
+		return ec._PacketEdge_node(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _PageInfo(ctx context.Context, sel ast.SelectionSet, obj *paging.PageInfo) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, pageInfoImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("PageInfo")
-		case "hasNextPage":
-			out.Values[i] = ec._PageInfo_hasNextPage(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "hasPreviousPage":
-			out.Values[i] = ec._PageInfo_hasPreviousPage(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "startCursor":
-			out.Values[i] = ec._PageInfo_startCursor(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "endCursor":
-			out.Values[i] = ec._PageInfo_endCursor(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "PageInfo"), obj, fieldOfPageInfo)
 }
 
-var prizeImplementors = []string{"Prize", "Node"}
+func fieldOfPageInfo(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.PageInfo) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("PageInfo")
+	case "hasNextPage":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.HasNextPage)
+		}
+		return ec._PageInfo_hasNextPage(ctx, field.CollectedField, obj)
+	case "hasPreviousPage":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.HasPreviousPage)
+		}
+		return ec._PageInfo_hasPreviousPage(ctx, field.CollectedField, obj)
+	case "startCursor":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.StartCursor)
+		}
+		return ec._PageInfo_startCursor(ctx, field.CollectedField, obj)
+	case "endCursor":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.EndCursor)
+		}
+		return ec._PageInfo_endCursor(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Prize(ctx context.Context, sel ast.SelectionSet, obj *campaign.PrizeView) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, prizeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Prize")
-		case "id":
-			out.Values[i] = ec._Prize_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "round":
-			out.Values[i] = ec._Prize_round(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "name":
-			out.Values[i] = ec._Prize_name(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "currency":
-			out.Values[i] = ec._Prize_currency(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "kind":
-			out.Values[i] = ec._Prize_kind(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "count":
-			out.Values[i] = ec._Prize_count(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "remainingCount":
-			out.Values[i] = ec._Prize_remainingCount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "minAmount":
-			out.Values[i] = ec._Prize_minAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "maxAmount":
-			out.Values[i] = ec._Prize_maxAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "hasCodes":
-			out.Values[i] = ec._Prize_hasCodes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "metadata":
-			out.Values[i] = ec._Prize_metadata(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "releasedCount":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Prize_releasedCount(ctx, field, obj)
-				})
-		case "wonAmount":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Prize_wonAmount(ctx, field, obj)
-				})
-		case "remainingAmount":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Prize_remainingAmount(ctx, field, obj)
-				})
-		case "records":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Prize_records(ctx, field, obj)
-				})
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Prize"), obj, fieldOfPrize)
 }
 
-var queryImplementors = []string{"Query"}
-
-func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, queryImplementors)
-	ctx = graphql.WithFieldContext(ctx, &graphql.FieldContext{
-		Object: "Query",
-	})
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		innerCtx := graphql.WithRootFieldContext(ctx, &graphql.RootFieldContext{
-			Object: field.Name,
-			Field:  field,
-		})
-
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Query")
-		case "node":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_node(ctx, field)
-				})
-		case "nodes":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_nodes(ctx, field)
-				})
-		case "packet":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_packet(ctx, field)
-				})
-		case "record":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_record(ctx, field)
-				})
-		case "packets":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_packets(ctx, field)
-				})
-		case "records":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_records(ctx, field)
-				})
-		case "summary":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_summary(ctx, field)
-				})
-		case "wallet":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_wallet(ctx, field)
-				})
-		case "events":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_events(ctx, field)
-				})
-		case "campaign":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_campaign(ctx, field)
-				})
-		case "campaigns":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_campaigns(ctx, field)
-				})
-		case "viewer":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_viewer(ctx, field)
-				})
-		case "user":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_user(ctx, field)
-				})
-		case "entries":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_entries(ctx, field)
-				})
-		case "leaderboard":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_leaderboard(ctx, field)
-				})
-		case "actions":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_actions(ctx, field)
-				})
-		case "overview":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_overview(ctx, field)
-				})
-		case "activity":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_activity(ctx, field)
-				})
-		case "now":
-			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Query_now(ctx, field)
-				})
-		case "__type":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Query___type(ctx, field)
-			})
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "__schema":
-			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
-				return ec._Query___schema(ctx, field)
-			})
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
+func fieldOfPrize(ctx context.Context, ec *executionContext, field *selectedField, obj *campaign.PrizeView) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Prize")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.ID)
 		}
+		return ec._Prize_id(ctx, field.CollectedField, obj)
+	case "round":
+		if field.direct {
+			return ec.marshalNRound2ᚖhongbaoᚋinternalᚋcampaignᚐRoundView(ctx, field.Selections, obj.Round())
+		}
+		return ec._Prize_round(ctx, field.CollectedField, obj)
+	case "name":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Name)
+		}
+		return ec._Prize_name(ctx, field.CollectedField, obj)
+	case "currency":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Currency)
+		}
+		return ec._Prize_currency(ctx, field.CollectedField, obj)
+	case "kind":
+		if field.direct {
+			return ec.marshalNPacketKind2hongbaoᚋinternalᚋpacketᚐKind(ctx, field.Selections, obj.Kind)
+		}
+		return ec._Prize_kind(ctx, field.CollectedField, obj)
+	case "count":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.Count)
+		}
+		return ec._Prize_count(ctx, field.CollectedField, obj)
+	case "remainingCount":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.RemainingCount())
+		}
+		return ec._Prize_remainingCount(ctx, field.CollectedField, obj)
+	case "minAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.MinAmount)
+		}
+		return ec._Prize_minAmount(ctx, field.CollectedField, obj)
+	case "maxAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.MaxAmount)
+		}
+		return ec._Prize_maxAmount(ctx, field.CollectedField, obj)
+	case "hasCodes":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.HasCodes)
+		}
+		return ec._Prize_hasCodes(ctx, field.CollectedField, obj)
+	case "metadata":
+		if field.direct {
+			return ec.marshalOMetadata2hongbaoᚋinternalᚋpacketᚐMetadata(ctx, field.Selections, obj.Metadata)
+		}
+		return ec._Prize_metadata(ctx, field.CollectedField, obj)
+	case "releasedCount":
+		return ec._Prize_releasedCount(ctx, field.CollectedField, obj)
+	case "wonAmount":
+		return ec._Prize_wonAmount(ctx, field.CollectedField, obj)
+	case "remainingAmount":
+		return ec._Prize_remainingAmount(ctx, field.CollectedField, obj)
+	case "records":
+		return ec._Prize_records(ctx, field.CollectedField, obj)
 	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	panic("unknown field " + strconv.Quote(field.Name))
 }
 
-var rankImplementors = []string{"Rank"}
+func (ec *executionContext) fieldOfQuery(ctx context.Context, field *selectedField) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Query")
+	case "node":
+		return ec._Query_node(ctx, field.CollectedField)
+	case "nodes":
+		return ec._Query_nodes(ctx, field.CollectedField)
+	case "packet":
+		return ec._Query_packet(ctx, field.CollectedField)
+	case "record":
+		return ec._Query_record(ctx, field.CollectedField)
+	case "packets":
+		return ec._Query_packets(ctx, field.CollectedField)
+	case "records":
+		return ec._Query_records(ctx, field.CollectedField)
+	case "summary":
+		return ec._Query_summary(ctx, field.CollectedField)
+	case "wallet":
+		return ec._Query_wallet(ctx, field.CollectedField)
+	case "events":
+		return ec._Query_events(ctx, field.CollectedField)
+	case "campaign":
+		return ec._Query_campaign(ctx, field.CollectedField)
+	case "campaigns":
+		return ec._Query_campaigns(ctx, field.CollectedField)
+	case "viewer":
+		return ec._Query_viewer(ctx, field.CollectedField)
+	case "user":
+		return ec._Query_user(ctx, field.CollectedField)
+	case "entries":
+		return ec._Query_entries(ctx, field.CollectedField)
+	case "leaderboard":
+		return ec._Query_leaderboard(ctx, field.CollectedField)
+	case "actions":
+		return ec._Query_actions(ctx, field.CollectedField)
+	case "overview":
+		return ec._Query_overview(ctx, field.CollectedField)
+	case "activity":
+		return ec._Query_activity(ctx, field.CollectedField)
+	case "now":
+		return ec._Query_now(ctx, field.CollectedField)
+	case "__type":
+		return ec._Query___type(ctx, field.CollectedField)
+	case "__schema":
+		return ec._Query___schema(ctx, field.CollectedField)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Rank(ctx context.Context, sel ast.SelectionSet, obj *packet.Rank) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, rankImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Rank")
-		case "userId":
-			out.Values[i] = ec._Rank_userId(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "value":
-			out.Values[i] = ec._Rank_value(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Rank"), obj, fieldOfRank)
 }
 
-var recordImplementors = []string{"Record", "Node"}
+func fieldOfRank(ctx context.Context, ec *executionContext, field *selectedField, obj *packet.Rank) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Rank")
+	case "userId":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.UserID)
+		}
+		return ec._Rank_userId(ctx, field.CollectedField, obj)
+	case "value":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.Value)
+		}
+		return ec._Rank_value(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Record(ctx context.Context, sel ast.SelectionSet, obj *packet.Record) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, recordImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Record")
-		case "id":
-			out.Values[i] = ec._Record_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "packet":
-			out.Values[i] = ec._Record_packet(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "userId":
-			out.Values[i] = ec._Record_userId(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "seat":
-			out.Values[i] = ec._Record_seat(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "amount":
-			out.Values[i] = ec._Record_amount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "grabbedAt":
-			out.Values[i] = ec._Record_grabbedAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "prize":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Record_prize(ctx, field, obj)
-				})
-		case "attempt":
-			out.Values[i] = ec._Record_attempt(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "code":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Record_code(ctx, field, obj)
-				})
-		case "revokedAt":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Record_revokedAt(ctx, field, obj)
-				})
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Record"), obj, fieldOfRecord)
 }
 
-var recordConnectionImplementors = []string{"RecordConnection"}
+func fieldOfRecord(ctx context.Context, ec *executionContext, field *selectedField, obj *packet.Record) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Record")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.ID())
+		}
+		return ec._Record_id(ctx, field.CollectedField, obj)
+	case "packet":
+		if field.direct {
+			return ec.marshalNPacket2ᚖhongbaoᚋinternalᚋpacketᚐPacket(ctx, field.Selections, obj.Packet)
+		}
+		return ec._Record_packet(ctx, field.CollectedField, obj)
+	case "userId":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.UserID)
+		}
+		return ec._Record_userId(ctx, field.CollectedField, obj)
+	case "seat":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.Seat)
+		}
+		return ec._Record_seat(ctx, field.CollectedField, obj)
+	case "amount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.Amount)
+		}
+		return ec._Record_amount(ctx, field.CollectedField, obj)
+	case "grabbedAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.GrabbedAt)
+		}
+		return ec._Record_grabbedAt(ctx, field.CollectedField, obj)
+	case "prize":
+		return ec._Record_prize(ctx, field.CollectedField, obj)
+	case "attempt":
+		if field.direct {
+			return ec.marshalOInt2ᚖint(ctx, field.Selections, obj.DrawAttempt())
+		}
+		return ec._Record_attempt(ctx, field.CollectedField, obj)
+	case "code":
+		return ec._Record_code(ctx, field.CollectedField, obj)
+	case "revokedAt":
+		return ec._Record_revokedAt(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _RecordConnection(ctx context.Context, sel ast.SelectionSet, obj *paging.Page[packet.Record]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, recordConnectionImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("RecordConnection")
-		case "edges":
-			out.Values[i] = ec._RecordConnection_edges(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "nodes":
-			out.Values[i] = ec._RecordConnection_nodes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "pageInfo":
-			out.Values[i] = ec._RecordConnection_pageInfo(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "RecordConnection"), obj, fieldOfRecordConnection)
 }
 
-var recordEdgeImplementors = []string{"RecordEdge"}
+func fieldOfRecordConnection(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Page[packet.Record]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("RecordConnection")
+	case "edges":
+		return ec._RecordConnection_edges(ctx, field.CollectedField, obj)
+	case "nodes":
+		return ec._RecordConnection_nodes(ctx, field.CollectedField, obj)
+	case "pageInfo":
+		if field.direct {
+			return ec.marshalNPageInfo2hongbaoᚋinternalᚋpagingᚐPageInfo(ctx, field.Selections, obj.PageInfo)
+		}
+		return ec._RecordConnection_pageInfo(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _RecordEdge(ctx context.Context, sel ast.SelectionSet, obj *paging.Edge[packet.Record]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, recordEdgeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("RecordEdge")
-		case "cursor":
-			out.Values[i] = ec._RecordEdge_cursor(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "node":
-			out.Values[i] = ec._RecordEdge_node(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "RecordEdge"), obj, fieldOfRecordEdge)
 }
 
-var revocationImplementors = []string{"Revocation"}
+func fieldOfRecordEdge(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Edge[packet.Record]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("RecordEdge")
+	case "cursor":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Cursor())
+		}
+		return ec._RecordEdge_cursor(ctx, field.CollectedField, obj)
+	case "node":
+		if field.direct {
+			return ec.marshalNRecord2ᚖhongbaoᚋinternalᚋpacketᚐRecord(ctx, field.Selections, obj.Node)
+		}
+		return ec._RecordEdge_node(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Revocation(ctx context.Context, sel ast.SelectionSet, obj *packet.Revocation) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, revocationImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Revocation")
-		case "record":
-			out.Values[i] = ec._Revocation_record(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "recoveredAmount":
-			out.Values[i] = ec._Revocation_recoveredAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "restocked":
-			out.Values[i] = ec._Revocation_restocked(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Revocation"), obj, fieldOfRevocation)
 }
 
-var roundImplementors = []string{"Round", "Node"}
+func fieldOfRevocation(ctx context.Context, ec *executionContext, field *selectedField, obj *packet.Revocation) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Revocation")
+	case "record":
+		if field.direct {
+			return ec.marshalNRecord2ᚖhongbaoᚋinternalᚋpacketᚐRecord(ctx, field.Selections, obj.Record)
+		}
+		return ec._Revocation_record(ctx, field.CollectedField, obj)
+	case "recoveredAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.RecoveredAmount)
+		}
+		return ec._Revocation_recoveredAmount(ctx, field.CollectedField, obj)
+	case "restocked":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.Restocked)
+		}
+		return ec._Revocation_restocked(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Round(ctx context.Context, sel ast.SelectionSet, obj *campaign.RoundView) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, roundImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Round")
-		case "id":
-			out.Values[i] = ec._Round_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "campaign":
-			out.Values[i] = ec._Round_campaign(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "state":
-			out.Values[i] = ec._Round_state(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "opensAt":
-			out.Values[i] = ec._Round_opensAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "closesAt":
-			out.Values[i] = ec._Round_closesAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "winChance":
-			out.Values[i] = ec._Round_winChance(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "attemptsPerUser":
-			out.Values[i] = ec._Round_attemptsPerUser(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "paced":
-			out.Values[i] = ec._Round_paced(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "prizes":
-			out.Values[i] = ec._Round_prizes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "myNextAttempt":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, false,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Round_myNextAttempt(ctx, field, obj)
-				})
-		case "fairness":
-			out.Values[i] = ec._Round_fairness(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Round"), obj, fieldOfRound)
 }
 
-var roundConnectionImplementors = []string{"RoundConnection"}
+func fieldOfRound(ctx context.Context, ec *executionContext, field *selectedField, obj *campaign.RoundView) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Round")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.ID)
+		}
+		return ec._Round_id(ctx, field.CollectedField, obj)
+	case "campaign":
+		if field.direct {
+			return ec.marshalNCampaign2ᚖhongbaoᚋinternalᚋcampaignᚐCampaign(ctx, field.Selections, obj.Campaign)
+		}
+		return ec._Round_campaign(ctx, field.CollectedField, obj)
+	case "state":
+		if field.direct {
+			return ec.marshalNRoundState2hongbaoᚋinternalᚋcampaignᚐRoundState(ctx, field.Selections, obj.State)
+		}
+		return ec._Round_state(ctx, field.CollectedField, obj)
+	case "opensAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.OpensAt)
+		}
+		return ec._Round_opensAt(ctx, field.CollectedField, obj)
+	case "closesAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.ClosesAt)
+		}
+		return ec._Round_closesAt(ctx, field.CollectedField, obj)
+	case "winChance":
+		if field.direct {
+			return ec.marshalNFloat2float64(ctx, field.Selections, obj.WinChance)
+		}
+		return ec._Round_winChance(ctx, field.CollectedField, obj)
+	case "attemptsPerUser":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.AttemptsPerUser)
+		}
+		return ec._Round_attemptsPerUser(ctx, field.CollectedField, obj)
+	case "paced":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.Paced)
+		}
+		return ec._Round_paced(ctx, field.CollectedField, obj)
+	case "prizes":
+		return ec._Round_prizes(ctx, field.CollectedField, obj)
+	case "myNextAttempt":
+		return ec._Round_myNextAttempt(ctx, field.CollectedField, obj)
+	case "fairness":
+		if field.direct {
+			return ec.marshalNFairness2hongbaoᚋinternalᚋpacketᚐFairness(ctx, field.Selections, obj.Fairness())
+		}
+		return ec._Round_fairness(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _RoundConnection(ctx context.Context, sel ast.SelectionSet, obj *paging.Page[campaign.RoundView]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, roundConnectionImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("RoundConnection")
-		case "edges":
-			out.Values[i] = ec._RoundConnection_edges(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "nodes":
-			out.Values[i] = ec._RoundConnection_nodes(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "pageInfo":
-			out.Values[i] = ec._RoundConnection_pageInfo(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "RoundConnection"), obj, fieldOfRoundConnection)
 }
 
-var roundEdgeImplementors = []string{"RoundEdge"}
+func fieldOfRoundConnection(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Page[campaign.RoundView]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("RoundConnection")
+	case "edges":
+		return ec._RoundConnection_edges(ctx, field.CollectedField, obj)
+	case "nodes":
+		return ec._RoundConnection_nodes(ctx, field.CollectedField, obj)
+	case "pageInfo":
+		if field.direct {
+			return ec.marshalNPageInfo2hongbaoᚋinternalᚋpagingᚐPageInfo(ctx, field.Selections, obj.PageInfo)
+		}
+		return ec._RoundConnection_pageInfo(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _RoundEdge(ctx context.Context, sel ast.SelectionSet, obj *paging.Edge[campaign.RoundView]) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, roundEdgeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("RoundEdge")
-		case "cursor":
-			out.Values[i] = ec._RoundEdge_cursor(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "node":
-			out.Values[i] = ec._RoundEdge_node(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "RoundEdge"), obj, fieldOfRoundEdge)
 }
 
-var sendLimitsImplementors = []string{"SendLimits"}
+func fieldOfRoundEdge(ctx context.Context, ec *executionContext, field *selectedField, obj *paging.Edge[campaign.RoundView]) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("RoundEdge")
+	case "cursor":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Cursor())
+		}
+		return ec._RoundEdge_cursor(ctx, field.CollectedField, obj)
+	case "node":
+		if field.direct {
+			return ec.marshalNRound2ᚖhongbaoᚋinternalᚋcampaignᚐRoundView(ctx, field.Selections, obj.Node)
+		}
+		return ec._RoundEdge_node(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _SendLimits(ctx context.Context, sel ast.SelectionSet, obj *money.SendLimits) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, sendLimitsImplementors)
+	return marshalObject(ctx, ec, ec.collect(sel, "SendLimits"), obj, fieldOfSendLimits)
+}
 
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("SendLimits")
-		case "currency":
-			out.Values[i] = ec._SendLimits_currency(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "maxAtOnce":
-			out.Values[i] = ec._SendLimits_maxAtOnce(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "maxPerDay":
-			out.Values[i] = ec._SendLimits_maxPerDay(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "timeZone":
-			out.Values[i] = ec._SendLimits_timeZone(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
+func fieldOfSendLimits(ctx context.Context, ec *executionContext, field *selectedField, obj *money.SendLimits) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("SendLimits")
+	case "currency":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Currency)
 		}
+		return ec._SendLimits_currency(ctx, field.CollectedField, obj)
+	case "maxAtOnce":
+		if field.direct {
+			return ec.marshalOAmount2ᚖint64(ctx, field.Selections, obj.MaxAtOnce)
+		}
+		return ec._SendLimits_maxAtOnce(ctx, field.CollectedField, obj)
+	case "maxPerDay":
+		if field.direct {
+			return ec.marshalOAmount2ᚖint64(ctx, field.Selections, obj.MaxPerDay)
+		}
+		return ec._SendLimits_maxPerDay(ctx, field.CollectedField, obj)
+	case "timeZone":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.TimeZone())
+		}
+		return ec._SendLimits_timeZone(ctx, field.CollectedField, obj)
 	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	panic("unknown field " + strconv.Quote(field.Name))
 }
 
-var subscriptionImplementors = []string{"Subscription"}
-
-func (ec *executionContext) _Subscription(ctx context.Context, sel ast.SelectionSet) func(ctx context.Context) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, subscriptionImplementors)
-	ctx = graphql.WithFieldContext(ctx, &graphql.FieldContext{
-		Object: "Subscription",
-	})
-	if len(fields) != 1 {
-		graphql.AddErrorf(ctx, "must subscribe to exactly one stream")
-		return nil
-	}
-
-	switch fields[0].Name {
+func (ec *executionContext) openSubscription(ctx context.Context, field *selectedField) stream {
+	switch field.Name {
 	case "packetUpdated":
-		return ec._Subscription_packetUpdated(ctx, fields[0])
+		watch := func(ctx context.Context, fc *graphql.FieldContext) (<-chan *packet.Packet, error) {
+			return ec.Resolvers.Subscription().PacketUpdated(ctx, fc.Args["id"].(string))
+		}
+		return openStream(ctx, field, ec.fieldContext_Subscription_packetUpdated, watch, ec.marshalNPacket2ᚖhongbaoᚋinternalᚋpacketᚐPacket)
 	case "packetSent":
-		return ec._Subscription_packetSent(ctx, fields[0])
+		watch := func(ctx context.Context, fc *graphql.FieldContext) (<-chan *packet.Packet, error) {
+			return ec.Resolvers.Subscription().PacketSent(ctx, fc.Args["groupId"].(string))
+		}
+		return openStream(ctx, field, ec.fieldContext_Subscription_packetSent, watch, ec.marshalNPacket2ᚖhongbaoᚋinternalᚋpacketᚐPacket)
 	case "campaignUpdated":
-		return ec._Subscription_campaignUpdated(ctx, fields[0])
-	default:
-		panic("unknown field " + strconv.Quote(fields[0].Name))
+		watch := func(ctx context.Context, fc *graphql.FieldContext) (<-chan *campaign.Campaign, error) {
+			return ec.Resolvers.Subscription().CampaignUpdated(ctx, fc.Args["id"].(string))
+		}
+		return openStream(ctx, field, ec.fieldContext_Subscription_campaignUpdated, watch, ec.marshalNCampaign2ᚖhongbaoᚋinternalᚋcampaignᚐCampaign)
 	}
+	panic("unknown field " + strconv.Quote(field.Name))
 }
-
-var summaryImplementors = []string{"Summary"}
 
 func (ec *executionContext) _Summary(ctx context.Context, sel ast.SelectionSet, obj *packet.Summary) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, summaryImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Summary")
-		case "sentCount":
-			out.Values[i] = ec._Summary_sentCount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "sentAmount":
-			out.Values[i] = ec._Summary_sentAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "refundedAmount":
-			out.Values[i] = ec._Summary_refundedAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "grabbedCount":
-			out.Values[i] = ec._Summary_grabbedCount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "grabbedAmount":
-			out.Values[i] = ec._Summary_grabbedAmount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "bestLuckCount":
-			out.Values[i] = ec._Summary_bestLuckCount(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Summary"), obj, fieldOfSummary)
 }
 
-var userImplementors = []string{"User"}
+func fieldOfSummary(ctx context.Context, ec *executionContext, field *selectedField, obj *packet.Summary) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Summary")
+	case "sentCount":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.SentCount)
+		}
+		return ec._Summary_sentCount(ctx, field.CollectedField, obj)
+	case "sentAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.SentAmount)
+		}
+		return ec._Summary_sentAmount(ctx, field.CollectedField, obj)
+	case "refundedAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.RefundedAmount)
+		}
+		return ec._Summary_refundedAmount(ctx, field.CollectedField, obj)
+	case "grabbedCount":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.GrabbedCount)
+		}
+		return ec._Summary_grabbedCount(ctx, field.CollectedField, obj)
+	case "grabbedAmount":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.GrabbedAmount)
+		}
+		return ec._Summary_grabbedAmount(ctx, field.CollectedField, obj)
+	case "bestLuckCount":
+		if field.direct {
+			return ec.marshalNInt2int(ctx, field.Selections, obj.BestLuckCount)
+		}
+		return ec._Summary_bestLuckCount(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _User(ctx context.Context, sel ast.SelectionSet, obj *staff.User) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, userImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("User")
-		case "id":
-			out.Values[i] = ec._User_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "blocked":
-			out.Values[i] = ec._User_blocked(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "blockReason":
-			out.Values[i] = ec._User_blockReason(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "wallets":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._User_wallets(ctx, field, obj)
-				})
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "User"), obj, fieldOfUser)
 }
 
-var viewerImplementors = []string{"Viewer"}
+func fieldOfUser(ctx context.Context, ec *executionContext, field *selectedField, obj *staff.User) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("User")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.ID)
+		}
+		return ec._User_id(ctx, field.CollectedField, obj)
+	case "blocked":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.Blocked)
+		}
+		return ec._User_blocked(ctx, field.CollectedField, obj)
+	case "blockReason":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.BlockReason)
+		}
+		return ec._User_blockReason(ctx, field.CollectedField, obj)
+	case "wallets":
+		return ec._User_wallets(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Viewer(ctx context.Context, sel ast.SelectionSet, obj *access.Caller) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, viewerImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Viewer")
-		case "id":
-			out.Values[i] = ec._Viewer_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "role":
-			out.Values[i] = ec._Viewer_role(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "groups":
-			out.Values[i] = ec._Viewer_groups(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "expiresAt":
-			out.Values[i] = ec._Viewer_expiresAt(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "sendLimits":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Viewer_sendLimits(ctx, field, obj)
-				})
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Viewer"), obj, fieldOfViewer)
 }
 
-var walletImplementors = []string{"Wallet", "Node"}
+func fieldOfViewer(ctx context.Context, ec *executionContext, field *selectedField, obj *access.Caller) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Viewer")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.Subject)
+		}
+		return ec._Viewer_id(ctx, field.CollectedField, obj)
+	case "role":
+		if field.direct {
+			return ec.marshalNRole2hongbaoᚋinternalᚋaccessᚐRole(ctx, field.Selections, obj.Role)
+		}
+		return ec._Viewer_role(ctx, field.CollectedField, obj)
+	case "groups":
+		return ec._Viewer_groups(ctx, field.CollectedField, obj)
+	case "expiresAt":
+		if field.direct {
+			return ec.marshalNTime2timeᚐTime(ctx, field.Selections, obj.ExpiresAt)
+		}
+		return ec._Viewer_expiresAt(ctx, field.CollectedField, obj)
+	case "sendLimits":
+		return ec._Viewer_sendLimits(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) _Wallet(ctx context.Context, sel ast.SelectionSet, obj *money.Wallet) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, walletImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("Wallet")
-		case "id":
-			out.Values[i] = ec._Wallet_id(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "userId":
-			out.Values[i] = ec._Wallet_userId(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "currency":
-			out.Values[i] = ec._Wallet_currency(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "balance":
-			out.Values[i] = ec._Wallet_balance(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
-		case "entries":
-			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
-				true, true,
-				func(ctx context.Context) graphql.Marshaler {
-					return ec._Wallet_entries(ctx, field, obj)
-				})
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "Wallet"), obj, fieldOfWallet)
 }
 
-var __DirectiveImplementors = []string{"__Directive"}
+func fieldOfWallet(ctx context.Context, ec *executionContext, field *selectedField, obj *money.Wallet) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("Wallet")
+	case "id":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.ID())
+		}
+		return ec._Wallet_id(ctx, field.CollectedField, obj)
+	case "userId":
+		if field.direct {
+			return ec.marshalNID2string(ctx, field.Selections, obj.UserID)
+		}
+		return ec._Wallet_userId(ctx, field.CollectedField, obj)
+	case "currency":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Currency)
+		}
+		return ec._Wallet_currency(ctx, field.CollectedField, obj)
+	case "balance":
+		if field.direct {
+			return ec.marshalNAmount2int64(ctx, field.Selections, obj.Balance)
+		}
+		return ec._Wallet_balance(ctx, field.CollectedField, obj)
+	case "entries":
+		return ec._Wallet_entries(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) ___Directive(ctx context.Context, sel ast.SelectionSet, obj *introspection.Directive) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __DirectiveImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("__Directive")
-		case "name":
-			out.Values[i] = ec.___Directive_name(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "description":
-			out.Values[i] = ec.___Directive_description(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "isRepeatable":
-			out.Values[i] = ec.___Directive_isRepeatable(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "locations":
-			out.Values[i] = ec.___Directive_locations(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "args":
-			out.Values[i] = ec.___Directive_args(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "__Directive"), obj, fieldOf__Directive)
 }
 
-var __EnumValueImplementors = []string{"__EnumValue"}
+func fieldOf__Directive(ctx context.Context, ec *executionContext, field *selectedField, obj *introspection.Directive) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("__Directive")
+	case "name":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Name)
+		}
+		return ec.___Directive_name(ctx, field.CollectedField, obj)
+	case "description":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Description())
+		}
+		return ec.___Directive_description(ctx, field.CollectedField, obj)
+	case "isRepeatable":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.IsRepeatable)
+		}
+		return ec.___Directive_isRepeatable(ctx, field.CollectedField, obj)
+	case "locations":
+		return ec.___Directive_locations(ctx, field.CollectedField, obj)
+	case "args":
+		return ec.___Directive_args(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) ___EnumValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.EnumValue) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __EnumValueImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("__EnumValue")
-		case "name":
-			out.Values[i] = ec.___EnumValue_name(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "description":
-			out.Values[i] = ec.___EnumValue_description(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "isDeprecated":
-			out.Values[i] = ec.___EnumValue_isDeprecated(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "deprecationReason":
-			out.Values[i] = ec.___EnumValue_deprecationReason(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "__EnumValue"), obj, fieldOf__EnumValue)
 }
 
-var __FieldImplementors = []string{"__Field"}
+func fieldOf__EnumValue(ctx context.Context, ec *executionContext, field *selectedField, obj *introspection.EnumValue) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("__EnumValue")
+	case "name":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Name)
+		}
+		return ec.___EnumValue_name(ctx, field.CollectedField, obj)
+	case "description":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Description())
+		}
+		return ec.___EnumValue_description(ctx, field.CollectedField, obj)
+	case "isDeprecated":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.IsDeprecated())
+		}
+		return ec.___EnumValue_isDeprecated(ctx, field.CollectedField, obj)
+	case "deprecationReason":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.DeprecationReason())
+		}
+		return ec.___EnumValue_deprecationReason(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) ___Field(ctx context.Context, sel ast.SelectionSet, obj *introspection.Field) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __FieldImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("__Field")
-		case "name":
-			out.Values[i] = ec.___Field_name(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "description":
-			out.Values[i] = ec.___Field_description(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "args":
-			out.Values[i] = ec.___Field_args(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "type":
-			out.Values[i] = ec.___Field_type(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "isDeprecated":
-			out.Values[i] = ec.___Field_isDeprecated(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "deprecationReason":
-			out.Values[i] = ec.___Field_deprecationReason(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "__Field"), obj, fieldOf__Field)
 }
 
-var __InputValueImplementors = []string{"__InputValue"}
+func fieldOf__Field(ctx context.Context, ec *executionContext, field *selectedField, obj *introspection.Field) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("__Field")
+	case "name":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Name)
+		}
+		return ec.___Field_name(ctx, field.CollectedField, obj)
+	case "description":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Description())
+		}
+		return ec.___Field_description(ctx, field.CollectedField, obj)
+	case "args":
+		return ec.___Field_args(ctx, field.CollectedField, obj)
+	case "type":
+		if field.direct {
+			return ec.marshalN__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, field.Selections, obj.Type)
+		}
+		return ec.___Field_type(ctx, field.CollectedField, obj)
+	case "isDeprecated":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.IsDeprecated())
+		}
+		return ec.___Field_isDeprecated(ctx, field.CollectedField, obj)
+	case "deprecationReason":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.DeprecationReason())
+		}
+		return ec.___Field_deprecationReason(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) ___InputValue(ctx context.Context, sel ast.SelectionSet, obj *introspection.InputValue) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __InputValueImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("__InputValue")
-		case "name":
-			out.Values[i] = ec.___InputValue_name(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "description":
-			out.Values[i] = ec.___InputValue_description(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "type":
-			out.Values[i] = ec.___InputValue_type(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "defaultValue":
-			out.Values[i] = ec.___InputValue_defaultValue(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "isDeprecated":
-			out.Values[i] = ec.___InputValue_isDeprecated(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "deprecationReason":
-			out.Values[i] = ec.___InputValue_deprecationReason(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "__InputValue"), obj, fieldOf__InputValue)
 }
 
-var __SchemaImplementors = []string{"__Schema"}
+func fieldOf__InputValue(ctx context.Context, ec *executionContext, field *selectedField, obj *introspection.InputValue) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("__InputValue")
+	case "name":
+		if field.direct {
+			return ec.marshalNString2string(ctx, field.Selections, obj.Name)
+		}
+		return ec.___InputValue_name(ctx, field.CollectedField, obj)
+	case "description":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Description())
+		}
+		return ec.___InputValue_description(ctx, field.CollectedField, obj)
+	case "type":
+		if field.direct {
+			return ec.marshalN__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, field.Selections, obj.Type)
+		}
+		return ec.___InputValue_type(ctx, field.CollectedField, obj)
+	case "defaultValue":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.DefaultValue)
+		}
+		return ec.___InputValue_defaultValue(ctx, field.CollectedField, obj)
+	case "isDeprecated":
+		if field.direct {
+			return ec.marshalNBoolean2bool(ctx, field.Selections, obj.IsDeprecated())
+		}
+		return ec.___InputValue_isDeprecated(ctx, field.CollectedField, obj)
+	case "deprecationReason":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.DeprecationReason())
+		}
+		return ec.___InputValue_deprecationReason(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) ___Schema(ctx context.Context, sel ast.SelectionSet, obj *introspection.Schema) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __SchemaImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("__Schema")
-		case "description":
-			out.Values[i] = ec.___Schema_description(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "types":
-			out.Values[i] = ec.___Schema_types(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "queryType":
-			out.Values[i] = ec.___Schema_queryType(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "mutationType":
-			out.Values[i] = ec.___Schema_mutationType(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "subscriptionType":
-			out.Values[i] = ec.___Schema_subscriptionType(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "directives":
-			out.Values[i] = ec.___Schema_directives(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "__Schema"), obj, fieldOf__Schema)
 }
 
-var __TypeImplementors = []string{"__Type"}
+func fieldOf__Schema(ctx context.Context, ec *executionContext, field *selectedField, obj *introspection.Schema) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("__Schema")
+	case "description":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Description())
+		}
+		return ec.___Schema_description(ctx, field.CollectedField, obj)
+	case "types":
+		return ec.___Schema_types(ctx, field.CollectedField, obj)
+	case "queryType":
+		if field.direct {
+			return ec.marshalN__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, field.Selections, obj.QueryType())
+		}
+		return ec.___Schema_queryType(ctx, field.CollectedField, obj)
+	case "mutationType":
+		if field.direct {
+			return ec.marshalO__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, field.Selections, obj.MutationType())
+		}
+		return ec.___Schema_mutationType(ctx, field.CollectedField, obj)
+	case "subscriptionType":
+		if field.direct {
+			return ec.marshalO__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, field.Selections, obj.SubscriptionType())
+		}
+		return ec.___Schema_subscriptionType(ctx, field.CollectedField, obj)
+	case "directives":
+		return ec.___Schema_directives(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
 func (ec *executionContext) ___Type(ctx context.Context, sel ast.SelectionSet, obj *introspection.Type) graphql.Marshaler {
-	fields := graphql.CollectFields(ec.OperationContext, sel, __TypeImplementors)
-
-	out := graphql.NewFieldSet(fields)
-	deferred := graphql.NewDeferredGroup(ctx)
-	for i, field := range fields {
-		switch field.Name {
-		case "__typename":
-			out.Values[i] = graphql.MarshalString("__Type")
-		case "kind":
-			out.Values[i] = ec.___Type_kind(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "name":
-			out.Values[i] = ec.___Type_name(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "description":
-			out.Values[i] = ec.___Type_description(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "specifiedByURL":
-			out.Values[i] = ec.___Type_specifiedByURL(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "fields":
-			out.Values[i] = ec.___Type_fields(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "interfaces":
-			out.Values[i] = ec.___Type_interfaces(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "possibleTypes":
-			out.Values[i] = ec.___Type_possibleTypes(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "enumValues":
-			out.Values[i] = ec.___Type_enumValues(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "inputFields":
-			out.Values[i] = ec.___Type_inputFields(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "ofType":
-			out.Values[i] = ec.___Type_ofType(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		case "isOneOf":
-			out.Values[i] = ec.___Type_isOneOf(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				out.Invalids++
-			}
-		default:
-			panic("unknown field " + strconv.Quote(field.Name))
-		}
-	}
-	out.Dispatch(ctx)
-	if out.Invalids > 0 {
-		return graphql.Null
-	}
-
-	if n := len(deferred.Defers); n > 0 {
-		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
-		ec.ProcessDeferredGroup(deferred)
-	}
-
-	return out
+	return marshalObject(ctx, ec, ec.collect(sel, "__Type"), obj, fieldOf__Type)
 }
 
-// endregion **************************** object.gotpl ****************************
+func fieldOf__Type(ctx context.Context, ec *executionContext, field *selectedField, obj *introspection.Type) graphql.Marshaler {
+	switch field.Name {
+	case "__typename":
+		return graphql.MarshalString("__Type")
+	case "kind":
+		if field.direct {
+			return ec.marshalN__TypeKind2string(ctx, field.Selections, obj.Kind())
+		}
+		return ec.___Type_kind(ctx, field.CollectedField, obj)
+	case "name":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Name())
+		}
+		return ec.___Type_name(ctx, field.CollectedField, obj)
+	case "description":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.Description())
+		}
+		return ec.___Type_description(ctx, field.CollectedField, obj)
+	case "specifiedByURL":
+		if field.direct {
+			return ec.marshalOString2ᚖstring(ctx, field.Selections, obj.SpecifiedByURL())
+		}
+		return ec.___Type_specifiedByURL(ctx, field.CollectedField, obj)
+	case "fields":
+		return ec.___Type_fields(ctx, field.CollectedField, obj)
+	case "interfaces":
+		return ec.___Type_interfaces(ctx, field.CollectedField, obj)
+	case "possibleTypes":
+		return ec.___Type_possibleTypes(ctx, field.CollectedField, obj)
+	case "enumValues":
+		return ec.___Type_enumValues(ctx, field.CollectedField, obj)
+	case "inputFields":
+		return ec.___Type_inputFields(ctx, field.CollectedField, obj)
+	case "ofType":
+		if field.direct {
+			return ec.marshalO__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, field.Selections, obj.OfType())
+		}
+		return ec.___Type_ofType(ctx, field.CollectedField, obj)
+	case "isOneOf":
+		if field.direct {
+			return ec.marshalOBoolean2bool(ctx, field.Selections, obj.IsOneOf())
+		}
+		return ec.___Type_isOneOf(ctx, field.CollectedField, obj)
+	}
+	panic("unknown field " + strconv.Quote(field.Name))
+}
 
-// region    ***************************** type.gotpl *****************************
+type ResolverRoot interface {
+	Campaign() CampaignResolver
+	Entry() EntryResolver
+	Mutation() MutationResolver
+	Overview() OverviewResolver
+	Packet() PacketResolver
+	Prize() PrizeResolver
+	Query() QueryResolver
+	Record() RecordResolver
+	Round() RoundResolver
+	Subscription() SubscriptionResolver
+	User() UserResolver
+	Viewer() ViewerResolver
+	Wallet() WalletResolver
+}
+
+var parsedSchema = gqlparser.MustLoadSchema(
+	&ast.Source{Name: "../schema.graphqls", Input: `"""
+A whole number of a currency's smallest unit: 8888 is ¥88.88. Written as a JSON number; a string of
+digits is accepted too. A fraction is refused. As input it is at most 1,000,000,000,000.
+"""
+scalar Amount
+
+"An RFC 3339 instant. Any offset is accepted; answers are in UTC."
+scalar Time
+
+"An object of strings, up to 2 KB as JSON, for the host's own use. Whoever sees its owner sees it."
+scalar Metadata
+
+"An object that ` + "`" + `node` + "`" + ` can fetch by its id."
+interface Node {
+  "Unique among objects of all types."
+  id: ID!
+}
+
+"""
+Every field needs a token. A user token acts as its subject. A service token sees everything, and must
+name the user that it acts for in ` + "`" + `userId` + "`" + ` or ` + "`" + `senderId` + "`" + `. A reader sees all that the service sees, but for
+coupon codes, and changes nothing; an operator also runs campaigns. "Staff" is those three. What a caller
+may not see does not exist for them; a packet's sender and winners always see it. A page holds at most
+1,000 items.
+"""
+type Query {
+  "Any object by its id, or null if there is none that the caller may see."
+  node(
+    "The id of an object of any type that implements Node."
+    id: ID!
+  ): Node
+  "Up to 100 objects in the order asked, for drawing a chat history in one request."
+  nodes(
+    "An id that names nothing that the caller may see gives null in its place."
+    ids: [ID!]!
+  ): [Node]!
+  "One packet, or null if there is none that the caller may see."
+  packet(
+    "As ` + "`" + `sendPacket` + "`" + ` returned it."
+    id: ID!
+  ): Packet
+  "One share, or null if there is none that the caller may see."
+  record(
+    "The record's id."
+    id: ID!
+  ): Record
+  "Newest first. For a user: the packets of one of their groups, or else those that they sent."
+  packets(
+    "Only packets that match all that is set here."
+    filter: PacketFilter
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): PacketConnection!
+  "What one user has grabbed, newest first."
+  records(
+    "Whom to ask about. Staff must name the user; a user leaves it out."
+    userId: ID
+    "Only shares in this currency. Default: all."
+    currency: String
+    "Only shares grabbed in this period."
+    period: Period
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): RecordConnection!
+  "Totals for a screen such as 'my packets this year'."
+  summary(
+    "Whom to ask about. Staff must name the user; a user leaves it out."
+    userId: ID
+    "The currency to add up."
+    currency: String! = "CNY"
+    "Of the sends and the grabs. A refund counts in the period of its packet's send. Default: all time."
+    period: Period
+  ): Summary!
+  "One user's money in one currency. A wallet that was never used has a balance of 0."
+  wallet(
+    "Whom to ask about. Staff must name the user; a user leaves it out."
+    userId: ID
+    "The wallet's currency."
+    currency: String! = "CNY"
+  ): Wallet!
+  """
+  Staff. What happened to packets, oldest first, each event once. Nothing ever appears behind a
+  cursor, cursors never expire, and an empty page returns ` + "`" + `after` + "`" + ` as its ` + "`" + `endCursor` + "`" + `.
+  """
+  events(
+    "The most items to return, up to 1,000."
+    first: Int = 100
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): EventConnection!
+  "Open to whoever has its id or, if it has one, to its group."
+  campaign(
+    "As ` + "`" + `createCampaign` + "`" + ` returned it."
+    id: ID!
+  ): Campaign
+  "Staff. Newest first."
+  campaigns(
+    "Only those in this state. Default: all."
+    state: CampaignState
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): CampaignConnection!
+  "Who the token says is calling."
+  viewer: Viewer!
+  "Staff. Any id names a user."
+  user(
+    "The host's id for the user."
+    id: ID!
+  ): User!
+  "Staff. Movements of all wallets, newest first."
+  entries(
+    "Default: all."
+    filter: EntryFilter
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): EntryConnection!
+  """
+  Of a group, for its members or staff; or of a campaign, for staff. Highest first. Private records count
+  only for staff, and revoked ones for nobody.
+  """
+  leaderboard(
+    "Ranks the users of this group's packets."
+    groupId: ID
+    "Ranks this campaign's winners, in place of a group."
+    campaignId: ID
+    "What to count. For a campaign, only GRABBED_AMOUNT."
+    by: Ranking! = GRABBED_AMOUNT
+    "Only packets in this currency count."
+    currency: String! = "CNY"
+    "When the share was grabbed, or the packet sent. Default: all time."
+    period: Period
+    "The most users to return, up to 100."
+    first: Int = 10
+  ): [Rank!]!
+  "Staff. What was changed by an operator, or by the service beyond moving money. Newest first."
+  actions(
+    "Only those done to this. Default: all."
+    targetId: ID
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): ActionConnection!
+  "Staff. What is open now, and whether the work in the background is keeping up."
+  overview: Overview!
+  "Staff. Wins over time, from packets and campaigns, revoked ones included."
+  activity(
+    "The first instant."
+    since: Time!
+    "The first instant that is left out. Default: now."
+    until: Time
+    "Up to a day. Steps begin at its multiples since 1970 in UTC, and the period holds at most 1,000."
+    stepSeconds: Int! = 60
+    "The currency of the amounts."
+    currency: String! = "CNY"
+  ): Activity!
+  "The database's clock, for countdowns."
+  now: Time!
+}
+
+"""
+Each is safe to repeat. After UNAVAILABLE, INTERNAL or a lost connection, send the same request again to
+learn its outcome.
+"""
+type Mutation {
+  """
+  Makes a packet and fixes its shares. With WALLET funding the whole total leaves the sender's wallet now,
+  or the answer is INSUFFICIENT_FUNDS. What nobody has grabbed by ` + "`" + `expiresAt` + "`" + ` goes back.
+  """
+  sendPacket(
+    "The packet's terms, which cannot be changed later."
+    input: SendPacketInput!
+  ): Packet!
+  """
+  Tries for one share. Not winning is a status, not an error. Safe to repeat: a user who has a share gets
+  that same record back.
+  """
+  grabPacket(
+    "Which packet, and for whom."
+    input: GrabPacketInput!
+  ): GrabResult!
+  "Service only. Up to 1,000 grabs, answered in order. One that fails is null, with its own error."
+  grabPackets(
+    "The grabs, which may be of different packets."
+    inputs: [GrabPacketInput!]!
+  ): [GrabResult]!
+  "Operator. Closes the packet and refunds what is left. A closed packet is returned as it is."
+  cancelPacket(
+    "The packet's id."
+    id: ID!
+    "Up to 500 characters, for the log of actions."
+    reason: String
+  ): Packet!
+  "Service only. Credits money that the host application has collected."
+  deposit(
+    "Whom to credit, and by how much."
+    input: TransferInput!
+  ): Entry!
+  "Service only. Debits money that the host application is paying out."
+  withdraw(
+    "Whom to debit, and by how much. More than the balance is INSUFFICIENT_FUNDS."
+    input: TransferInput!
+  ): Entry!
+  "From one wallet to another in one step. The answer is the sender's entry."
+  tip(
+    "Who gets how much."
+    input: TipInput!
+  ): Entry!
+  """
+  Moves a share back from its winner to its sender: an unpaid order, or fraud. A repeat gives the first
+  answer. An operator may revoke what was won in a campaign, and the service any record.
+  """
+  revokeRecord(
+    "Which record, and why."
+    input: RevokeRecordInput!
+  ): Revocation!
+  """
+  Operator. A blocked user wins nothing (NOT_A_RECIPIENT), and no money leaves their wallets (FORBIDDEN) but
+  by revocation. Once this has answered, that holds on every server.
+  """
+  blockUser(
+    "The host's id for the user."
+    id: ID!
+    "Up to 500 characters, for staff to read."
+    reason: String!
+  ): User!
+  "Operator. Lifts a block."
+  unblockUser(
+    "The host's id for the user."
+    id: ID!
+  ): User!
+  "Service only. Caps what one user sends and tips from a wallet. Campaigns' prizes do not count."
+  setSendLimits(
+    "They replace the currency's present caps."
+    input: SendLimitsInput!
+  ): SendLimits!
+  """
+  Service only. Replaces the user's id everywhere with a random one, and drops what they wrote. Only a keyed
+  hash stays, so that the id is FORBIDDEN from then on and cannot win or be paid a second time. Refused while
+  they hold money, fund anything open, or have events that the webhook has not delivered. Safe to repeat.
+  """
+  eraseUser(
+    "The host's id for the user."
+    id: ID!
+  ): Boolean!
+
+  "Operator. Takes the money for all its prizes now. What is not won goes back when each round closes."
+  createCampaign(
+    "Its rules and first rounds."
+    input: CreateCampaignInput!
+  ): Campaign!
+  "The campaign's sender, or the service. A campaign's rounds do not overlap."
+  addRound(
+    "The round, and the campaign that gains it."
+    input: AddRoundInput!
+  ): Round!
+  "The campaign's sender, or the service. More shares of the same kind and bounds, until the round closes."
+  topUpPrize(
+    "Which prize, and how many more shares."
+    input: TopUpPrizeInput!
+  ): Prize!
+  "Operator. Once this has answered, nobody wins on any server. The rounds' clocks run on."
+  pauseCampaign(
+    "The campaign's id."
+    id: ID!
+    "Up to 500 characters, for the log of actions."
+    reason: String
+  ): Campaign!
+  "Operator. Lets people win again. A campaign that has ended is returned as it is."
+  resumeCampaign(
+    "The campaign's id."
+    id: ID!
+    "Up to 500 characters, for the log of actions."
+    reason: String
+  ): Campaign!
+  "Operator. Closes one round, begun or not, and refunds what is left of it."
+  cancelRound(
+    "The round's id."
+    id: ID!
+    "Up to 500 characters, for the log of actions."
+    reason: String
+  ): Round!
+  "Operator. Closes every round for good, and refunds what is left."
+  endCampaign(
+    "The campaign's id."
+    id: ID!
+    "Up to 500 characters, for the log of actions."
+    reason: String
+  ): Campaign!
+  "One tap. Safe to repeat: an attempt wins at most once, and its repeat gives the same record."
+  draw(
+    "Which round, user and attempt."
+    input: DrawInput!
+  ): DrawResult!
+  "Service only. Up to 1,000 draws, answered in order. One that fails is null, with its own error."
+  drawMany(
+    "The draws, which may be of different rounds."
+    inputs: [DrawInput!]!
+  ): [DrawResult]!
+}
+
+"""
+Over WebSocket (graphql-transport-ws) or server-sent events. A stream that is cut without ` + "`" + `complete` + "`" + ` is to
+be asked for again.
+"""
+type Subscription {
+  """
+  The packet now, then after each change, its opening included. A burst may arrive as its latest state
+  alone, ` + "`" + `version` + "`" + ` only rises, and the stream completes after the closed state.
+  """
+  packetUpdated(
+    "The packet's id."
+    id: ID!
+  ): Packet!
+  "Packets sent to a group from now on. Best effort: after a reconnect, catch up with ` + "`" + `packets` + "`" + `."
+  packetSent(
+    "A user must be a member of it."
+    groupId: ID!
+  ): Packet!
+  "As packetUpdated, for a campaign with its rounds and prizes. It completes after ENDED."
+  campaignUpdated(
+    "The campaign's id."
+    id: ID!
+  ): Campaign!
+}
+
+"Money or goods cut into shares, of which each user may grab one."
+type Packet implements Node {
+  "Unguessable: a packet without a group is open to whoever has its id."
+  id: ID!
+  "Rises with every change: of two copies, keep the higher."
+  version: Int!
+  "Who paid for it, and gets its refund."
+  senderId: ID!
+  "The group whose members see it. Null if it is open to whoever has its id."
+  groupId: ID
+  "How the total is cut into shares."
+  kind: PacketKind!
+  "Whether wallets or the host hold its money."
+  funding: Funding!
+  "For the sender and staff only."
+  idempotencyKey: String
+  "The sender's message. It is users' text: escape it where you show it."
+  greeting: String!
+  "The host's own. A prize's packet has the prize's."
+  metadata: Metadata
+  "Set if it is the stock of a campaign's prize."
+  prize: Prize
+  "Of all its amounts, in capitals."
+  currency: String!
+  "What was put in."
+  totalAmount: Amount!
+  "The number of shares, grabbed or not."
+  count: Int!
+  "The least that one share holds."
+  minAmount: Amount!
+  "The most that one share holds."
+  maxAmount: Amount!
+  "Whether it can be grabbed now, or how it closed."
+  state: PacketState!
+  "Shares that nobody has grabbed. It keeps its last value when the packet expires or is cancelled."
+  remainingCount: Int!
+  "Money still in the packet: 0 once it is closed."
+  remainingAmount: Amount!
+  "Until a prize's packet closes, this and ` + "`" + `remainingAmount` + "`" + ` count only a player's own shares."
+  grabbedAmount: Amount!
+  "What went back to the sender when it expired or was cancelled."
+  refundedAmount: Amount!
+  "Whether a grab must give the passphrase."
+  needsPassphrase: Boolean!
+  "Whether only the users named in ` + "`" + `recipientIds` + "`" + ` may grab."
+  exclusive: Boolean!
+  "Whether users other than the sender see only their own share."
+  privateRecords: Boolean!
+  "When it was sent."
+  createdAt: Time!
+  "From when it can be grabbed. Count down to it by ` + "`" + `now` + "`" + `, not by the device's clock."
+  opensAt: Time!
+  "When what is left goes back to the sender."
+  expiresAt: Time!
+  "When it sold out, expired or was cancelled. Null until then."
+  closedAt: Time
+  "The caller's share, if they have one."
+  myRecord(
+    "Whom to ask about. Staff must name the user; a user leaves it out."
+    userId: ID
+  ): Record
+  "What would stop the caller's grab, the passphrase aside. Null if they may try."
+  myStatus(
+    "Whom to ask about. Staff must name the user; a user leaves it out."
+    userId: ID
+  ): GrabStatus
+  "The largest share of a sold-out LUCKY packet. The earliest wins a tie."
+  bestLuck: Record
+  "In the order grabbed."
+  records(
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): RecordConnection!
+  "What is needed to check its shares."
+  fairness: Fairness!
+}
+
+"How a total is cut into shares."
+enum PacketKind {
+  "Random shares, with the same odds for the first to grab as for the last."
+  LUCKY
+  "Equal shares. The total must divide by the count."
+  EQUAL
+}
+
+"A step in a packet's life. The last three are closed, and final."
+enum PacketState {
+  "Paid for, and waiting for ` + "`" + `opensAt` + "`" + `."
+  SCHEDULED
+  "It can be grabbed."
+  OPEN
+  "Every share has been grabbed."
+  SOLD_OUT
+  "Its time ran out, and the rest was refunded."
+  EXPIRED
+  "It was closed early, and the rest was refunded."
+  CANCELLED
+}
+
+"Evidence that the shares were fixed before anyone grabbed."
+type Fairness {
+  "The version of the algorithm that turns the seed into shares."
+  version: Int!
+  "SHA-256 of the seed, in hex."
+  commitment: String!
+  "In hex. Null until the packet is closed."
+  seed: String
+}
+
+"One user's share of one packet."
+type Record implements Node {
+  "For ` + "`" + `record` + "`" + ` and ` + "`" + `node` + "`" + `. To pay out once, deduplicate on event ids, not on this."
+  id: ID!
+  "The packet that it came from, as it is now."
+  packet: Packet!
+  "Who won it."
+  userId: ID!
+  "The place in the order of grabs, from 0."
+  seat: Int!
+  "The share, in the packet's currency."
+  amount: Amount!
+  "When it was won."
+  grabbedAt: Time!
+  "Set for what was won in a campaign."
+  prize: Prize
+  "The attempt that won it in a campaign."
+  attempt: Int
+  "The coupon code. For its winner and the service only."
+  code: String
+  "When it was taken back, if it was."
+  revokedAt: Time
+}
+
+"A share that was moved back from its winner to its sender."
+type Revocation {
+  "The record, which stays, with its ` + "`" + `revokedAt` + "`" + ` set."
+  record: Record!
+  "What went back. For WALLET money, no more than the winner still had."
+  recoveredAmount: Amount!
+  "Whether the share is to be won again."
+  restocked: Boolean!
+}
+
+"""
+A reply can be lost, so never pay out on ` + "`" + `status` + "`" + `. A host that keeps its own wallets credits once per
+event id, from the events.
+"""
+type GrabResult {
+  "Whether the user has a share, or why not."
+  status: GrabStatus!
+  "Set for GRABBED and ALREADY_GRABBED."
+  record: Record
+  "The packet as of this grab or later."
+  packet: Packet!
+}
+
+"The answer to a grab. Where several apply, the first here is told, GRABBED aside."
+enum GrabStatus {
+  "This request won a share, which is committed."
+  GRABBED
+  "The user has a share from before, perhaps from a copy of this request whose answer was lost."
+  ALREADY_GRABBED
+  "Others have all the shares."
+  SOLD_OUT
+  "The packet's time has run out."
+  EXPIRED
+  "The packet was closed early."
+  CANCELLED
+  "It is before ` + "`" + `opensAt` + "`" + `. Try again then."
+  NOT_OPEN_YET
+  "The packet is for other users, or for another group."
+  NOT_A_RECIPIENT
+  "The passphrase is wrong or missing. Many wrong guesses give RATE_LIMITED."
+  WRONG_PASSPHRASE
+}
+
+"A rain, a wheel or a flash sale: rounds of prizes, under limits for each user."
+type Campaign implements Node {
+  "Unguessable: a campaign without a group is open to whoever has its id."
+  id: ID!
+  "Rises with every change: of two copies, keep the higher."
+  version: Int!
+  "As its creator wrote it."
+  name: String!
+  "Whether anyone can win in it."
+  state: CampaignState!
+  "Who pays for the prizes and gets the refunds."
+  senderId: ID!
+  "Whether wallets or the host hold its money."
+  funding: Funding!
+  "Only members of this group see it and win."
+  groupId: ID
+  "Whether draws come only through the host's backend."
+  serviceOnly: Boolean!
+  "Where its days begin."
+  timeZone: String!
+  "A win must fit them all."
+  limits: [Limit!]!
+  "As it was created with."
+  metadata: Metadata
+  "When it was created."
+  createdAt: Time!
+  "In the order in which they open."
+  rounds(
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): RoundConnection!
+  "The round that is open, or else the next to open."
+  currentRound: Round
+  "What the caller has won here, newest first."
+  myRecords(
+    "Whom to ask about. Staff must name the user; a user leaves it out."
+    userId: ID
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): RecordConnection!
+  "For staff and the sender. One for each currency."
+  totals: [CampaignTotal!]
+}
+
+"Whether anyone can win in a campaign."
+enum CampaignState {
+  "People win while a round is open. It stays so after its last round, as more may be added."
+  ACTIVE
+  "Nobody wins until it is resumed."
+  PAUSED
+  "Every round is closed, and none can be added."
+  ENDED
+}
+
+"A campaign's money in one currency."
+type CampaignTotal {
+  "Of these amounts."
+  currency: String!
+  "Top-ups included, restocks not."
+  budget: Amount!
+  "Revoked wins included."
+  wonAmount: Amount!
+  "The number of shares won, revoked ones included."
+  wonCount: Int!
+  "Of the wins that were revoked."
+  revokedAmount: Amount!
+  "What their revocation brought back."
+  recoveredAmount: Amount!
+  "What was left when rounds closed."
+  refundedAmount: Amount!
+  "What is still to be won, and what ending the campaign now would refund."
+  remainingAmount: Amount!
+}
+
+"A window of time in which a campaign's prizes can be won."
+type Round implements Node {
+  "What ` + "`" + `draw` + "`" + ` takes as ` + "`" + `roundId` + "`" + `."
+  id: ID!
+  "The campaign that it belongs to."
+  campaign: Campaign!
+  "Whether it takes draws now."
+  state: RoundState!
+  "From when it takes draws. Count down to it by ` + "`" + `now` + "`" + `, not by the device's clock."
+  opensAt: Time!
+  "As planned. A round that is cancelled closes sooner."
+  closesAt: Time!
+  "The part of all attempts that hit."
+  winChance: Float!
+  "The highest attempt number that ` + "`" + `draw` + "`" + ` takes."
+  attemptsPerUser: Int!
+  "Whether its shares are released over the round, and not all at the start."
+  paced: Boolean!
+  "In the order given."
+  prizes: [Prize!]!
+  "The attempt after the last that the caller used, as far as Redis remembers. Null if none is left."
+  myNextAttempt(
+    "Whom to ask about. Staff must name the user; a user leaves it out."
+    userId: ID
+  ): Int
+  "Of the rolls that decide which attempts hit."
+  fairness: Fairness!
+}
+
+"A step in a round's life."
+enum RoundState {
+  "Paid for, and waiting for ` + "`" + `opensAt` + "`" + `."
+  SCHEDULED
+  "It takes draws."
+  OPEN
+  "For good. What was not won has been refunded."
+  CLOSED
+}
+
+"One kind of thing to win in a round: cash, an item or a coupon."
+type Prize implements Node {
+  "What ` + "`" + `topUpPrize` + "`" + ` takes as ` + "`" + `prizeId` + "`" + `."
+  id: ID!
+  "The round in which it can be won."
+  round: Round!
+  "As its creator wrote it."
+  name: String!
+  "Of its shares: a currency for cash, or the code of a coupon or an item."
+  currency: String!
+  "How its total is cut into shares."
+  kind: PacketKind!
+  "Top-ups included, restocks not."
+  count: Int!
+  "Shares that nobody has won, released or not."
+  remainingCount: Int!
+  "The least that one share holds."
+  minAmount: Amount!
+  "The most that one share holds."
+  maxAmount: Amount!
+  "Whether each share comes with a coupon code."
+  hasCodes: Boolean!
+  "As it was created with."
+  metadata: Metadata
+  "For staff and the sender. Shares let out by now, won or not."
+  releasedCount: Int
+  "For staff and the sender, since it would tell a player the size of the coming shares."
+  wonAmount: Amount
+  "For staff and the sender. Money still in the prize: 0 once its round has closed."
+  remainingAmount: Amount
+  "For staff and the sender. In the order won."
+  records(
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): RecordConnection
+}
+
+"The most that one user wins."
+type Limit {
+  "The span over which wins are counted."
+  per: LimitPeriod!
+  "The most shares. Null if their number is not limited."
+  wins: Int
+  "The most in all, in ` + "`" + `currency` + "`" + `. Null if the sum is not limited."
+  amount: Amount
+  "If set, only prizes in this currency count and are held back."
+  currency: String
+}
+
+"The span over which a limit counts."
+enum LimitPeriod {
+  "Each round by itself."
+  ROUND
+  "From midnight in the campaign's time zone."
+  DAY
+  "All rounds together."
+  CAMPAIGN
+}
+
+"As with a grab, a reply can be lost: pay out from the events."
+type DrawResult {
+  "Whether the attempt has won, or why not."
+  status: DrawStatus!
+  "Set for WON and ALREADY_WON."
+  record: Record
+}
+
+"""
+Where several apply, the first here is told. Only WON and MISSED use an attempt up. An attempt that rolls a
+miss may be told MISSED in place of a status that the server has not yet heard of, such as LIMIT_REACHED.
+"""
+enum DrawStatus {
+  "This attempt has won before."
+  ALREADY_WON
+  "The round has closed for good."
+  CLOSED
+  "It is before the round's ` + "`" + `opensAt` + "`" + `."
+  NOT_OPEN_YET
+  "The campaign is paused."
+  PAUSED
+  "The user is not in the group, is the campaign's sender or staff, or must draw through the host's backend."
+  NOT_A_RECIPIENT
+  "The attempt's number is above attemptsPerUser."
+  NO_ATTEMPTS_LEFT
+  "For every prize, the user has no wins left, or less room than its least share."
+  LIMIT_REACHED
+  "No share is left. A top-up or a restock may bring more."
+  SOLD_OUT
+  "The roll missed, or no share that the user could win was free."
+  MISSED
+  "This request won a share, which is committed."
+  WON
+}
+
+"One user's money in one currency."
+type Wallet implements Node {
+  "For ` + "`" + `node` + "`" + `."
+  id: ID!
+  "Whose it is."
+  userId: ID!
+  "In capitals."
+  currency: String!
+  "What can be sent or withdrawn now. Never negative."
+  balance: Amount!
+  "Every movement of this wallet, newest first."
+  entries(
+    "Only movements made in this period."
+    period: Period
+    "The most items to return, up to 1,000."
+    first: Int = 20
+    "The ` + "`" + `endCursor` + "`" + ` of the page before. Default: the start."
+    after: String
+  ): EntryConnection!
+}
+
+"One movement of a wallet."
+type Entry {
+  "Unique among all wallets' entries."
+  id: ID!
+  "The wallet that moved, with its balance as it is now."
+  wallet: Wallet!
+  "Why it moved."
+  kind: EntryKind!
+  "Negative when money leaves the wallet."
+  amount: Amount!
+  "Set for SEND, GRAB, REFUND and REVOCATION."
+  packet: Packet
+  "Of the request behind a DEPOSIT, WITHDRAWAL or SEND, or a TIP that was given."
+  idempotencyKey: String
+  "The payment provider's id for a DEPOSIT or WITHDRAWAL."
+  reference: String
+  "The other user of a TIP."
+  counterpartyId: ID
+  "The words that went with a TIP."
+  greeting: String
+  "Staff. The subject of the staff token that made it."
+  actor: ID
+  "When the money moved."
+  createdAt: Time!
+}
+
+"Why a wallet moved."
+enum EntryKind {
+  "The host credited money that it had collected."
+  DEPOSIT
+  "The host debited money to pay it out."
+  WITHDRAWAL
+  "The user paid for a packet."
+  SEND
+  "The user won a share."
+  GRAB
+  "What was left of the user's packet came back."
+  REFUND
+  "Given or received."
+  TIP
+  "A share taken back from its winner, or given back to its sender."
+  REVOCATION
+}
+
+"The caller, as their token says."
+type Viewer {
+  "The token's subject."
+  id: ID!
+  "What the token may do."
+  role: Role!
+  "The groups that the token names."
+  groups: [ID!]!
+  "When the token stops working."
+  expiresAt: Time!
+  "What a user may send and tip in a currency."
+  sendLimits(
+    "Case is ignored."
+    currency: String! = "CNY"
+  ): SendLimits!
+}
+
+"What a token may do, from its scopes."
+enum Role {
+  "Sends, grabs, draws and tips as the token's subject."
+  USER
+  "Sees all that the service sees, but for coupon codes, and changes nothing."
+  READER
+  "Also pauses, cancels, blocks and revokes, and runs campaigns out of their own wallets."
+  OPERATOR
+  "The host's backend, which may do everything."
+  SERVICE
+}
+
+"One user's line of a leaderboard."
+type Rank {
+  "The host's id for the user."
+  userId: ID!
+  "An amount, or for BEST_LUCK_COUNT a count."
+  value: Amount!
+}
+
+"What a leaderboard counts."
+enum Ranking {
+  "The sum of the shares won."
+  GRABBED_AMOUNT
+  "What was put into packets, before refunds."
+  SENT_AMOUNT
+  "How often a share was its packet's ` + "`" + `bestLuck` + "`" + `."
+  BEST_LUCK_COUNT
+}
+
+"What staff see of one user."
+type User {
+  "The host's id for the user."
+  id: ID!
+  "Whether blockUser holds."
+  blocked: Boolean!
+  "As given to blockUser."
+  blockReason: String
+  "Up to 100, those with money first."
+  wallets: [Wallet!]!
+}
+
+"Caps on what one user sends and tips from a wallet. Past one comes LIMIT_EXCEEDED."
+type SendLimits {
+  "The currency that the caps are in."
+  currency: String!
+  "For one packet or tip. Null for no cap."
+  maxAtOnce: Amount
+  "For all of a day's. A refund does not give any back. Null for no cap."
+  maxPerDay: Amount
+  "Where the day begins."
+  timeZone: String!
+}
+
+"One change by an operator, or by the service beyond moving money."
+type Action {
+  "Unique among actions."
+  id: ID!
+  "The token's subject."
+  actor: ID!
+  "The mutation's name."
+  name: String!
+  "The packet, record, campaign, round, prize, user or currency that it was done to."
+  targetId: ID
+  "As the caller gave it."
+  reason: String
+  "When it took effect."
+  createdAt: Time!
+}
+
+"What is going on. A count looks at no more than the 10,000 that are due first."
+type Overview {
+  "Packets that can be grabbed, without those of prizes."
+  openPacketCount: Int!
+  "Rounds that are open, those of paused campaigns included."
+  openRoundCount: Int!
+  "Up to 12: the open ones, and then the next to open."
+  comingRounds: [Round!]!
+  "Whether packets and rounds open, close and are refunded on time."
+  refunds: Health!
+  "Whether the server that answers can use Redis. Without it all goes on, more slowly."
+  redis: Health!
+  "Whether events reach the host, whichever server sends them. Null if no server has ever had a webhook."
+  webhook: Health
+}
+
+"Whether one part of the system is keeping up."
+type Health {
+  "Null while it is."
+  trouble: Trouble
+  "The error behind the trouble, if there was one."
+  detail: String
+  "Overdue packets and rounds, or undelivered events, up to 10,000. For Redis it is 0."
+  waitingCount: Int!
+  "How long the oldest of them has waited."
+  lagSeconds: Int!
+  "The oldest: a packet, a round or an event. Null if none waits, or for an event that no reader has come to."
+  oldestId: ID
+}
+
+"Why a part of the system is not keeping up."
+enum Trouble {
+  "Refunds: the database has no room."
+  DISK_FULL
+  "Refunds: the database answers reads, but its writes fail or time out."
+  WRITES_FAILING
+  "Refunds or the webhook: nothing fails, but more is due than has been worked off."
+  BACKLOG
+  "Refunds: ` + "`" + `oldestId` + "`" + ` waits although writes succeed, as when another session holds its row or its sender's wallet."
+  STUCK
+  "Redis, or the webhook's receiver, is away or busy."
+  UNREACHABLE
+  "Redis answers with an error, as when its memory is full."
+  REFUSING
+  "Redis's user may not use our channels, so ` + "`" + `packetSent` + "`" + ` misses other servers' packets."
+  NO_CHANNELS
+  "Events wait, and no running server has a webhook."
+  NO_SENDER
+  "The receiver refuses the event ` + "`" + `oldestId` + "`" + ` by itself, and later ones wait. Mend it, or run ` + "`" + `hongbao webhook skip` + "`" + `."
+  EVENT_REFUSED
+}
+
+"Wins over time. One answer counts about 50,000 wins or 5,000 batches of them, the latest first."
+type Activity {
+  "If it is later than ` + "`" + `since` + "`" + `, ask again with it as ` + "`" + `until` + "`" + `, and add the answers up."
+  countedSince: Time!
+  "Oldest first. Steps without a win are left out."
+  steps: [ActivityStep!]!
+}
+
+"What was won in one step of time."
+type ActivityStep {
+  "The step's first instant."
+  startsAt: Time!
+  "Shares won, in all currencies."
+  wonCount: Int!
+  "The sum of those in the currency that was asked for."
+  wonAmount: Amount!
+}
+
+"One user's totals in one currency and period."
+type Summary {
+  "Packets sent."
+  sentCount: Int!
+  "What was put into them, before refunds."
+  sentAmount: Amount!
+  "What has come back from them."
+  refundedAmount: Amount!
+  "Shares won."
+  grabbedCount: Int!
+  "The sum of those shares."
+  grabbedAmount: Amount!
+  "How many of them were their packet's ` + "`" + `bestLuck` + "`" + `."
+  bestLuckCount: Int!
+}
+
+"Something that happened to a packet. A host that keeps its own wallets pays out from these."
+type Event {
+  "The same in the feed and in every webhook delivery: deduplicate on it."
+  id: ID!
+  "What happened."
+  kind: EventKind!
+  "When it happened. The feed's order is that of its cursors, not of this."
+  occurredAt: Time!
+  "The winner for PACKET_GRABBED and RECORD_REVOKED, otherwise the sender."
+  userId: ID!
+  "The money that moved: 0 for PACKET_SOLD_OUT."
+  amount: Amount!
+  "The packet as it is now."
+  packet: Packet!
+  "Set for PACKET_GRABBED and RECORD_REVOKED."
+  record: Record
+}
+
+"What happened to a packet."
+enum EventKind {
+  "It was made, with ` + "`" + `amount` + "`" + ` in it."
+  PACKET_SENT
+  "` + "`" + `userId` + "`" + ` won a share of ` + "`" + `amount` + "`" + `."
+  PACKET_GRABBED
+  "Its last share was grabbed."
+  PACKET_SOLD_OUT
+  "It expired or was cancelled, and ` + "`" + `amount` + "`" + ` goes back to its sender."
+  PACKET_REFUNDED
+  "A host with its own wallets debits ` + "`" + `userId` + "`" + ` and credits the sender by ` + "`" + `amount` + "`" + `. The grab before it is still paid."
+  RECORD_REVOKED
+}
+
+"An empty ` + "`" + `groupId` + "`" + `, ` + "`" + `recipientIds` + "`" + ` or ` + "`" + `passphrase` + "`" + ` is refused, since it would open the packet to all."
+input SendPacketInput {
+  "What to put in, in the currency's smallest unit: 8888 is ¥88.88. At least one unit for each share."
+  totalAmount: Amount!
+  "1 to 1,000,000 shares."
+  count: Int!
+  "How to cut the total into shares."
+  kind: PacketKind! = LUCKY
+  "Any code that the host uses: CNY, USD, POINTS, or an item's SKU for a flash sale. Case is ignored."
+  currency: String! = "CNY"
+  "A message of up to 500 characters, for all who see the packet."
+  greeting: String! = "恭喜发财，大吉大利"
+  "The least that one share of a LUCKY packet holds. Default: 1."
+  minAmount: Amount
+  "The most that one share of a LUCKY packet holds. Default: no bound but the total."
+  maxAmount: Amount
+  "Only members of this group send, see or grab the packet."
+  groupId: ID
+  "Only these users may grab. Up to 1,000."
+  recipientIds: [ID!]
+  """
+  Words of up to 200 characters that a grab must give. What looks the same matches: case, width and extra
+  spaces are ignored. It cannot be read back, so the sender passes it on.
+  """
+  passphrase: String
+  "In ` + "`" + `records` + "`" + ` and ` + "`" + `bestLuck` + "`" + `, users other than the sender see only their own share."
+  privateRecords: Boolean! = false
+  """
+  When grabs begin, up to 366 days ahead, such as 2027-02-06T20:00:00+08:00. Until then the packet is
+  SCHEDULED and a grab is NOT_OPEN_YET, but it is paid for now. Default, and for a time in the past: now.
+  """
+  opensAt: Time
+  "Default: 24 hours after it opens. What is left then goes back to the sender."
+  expiresAt: Time
+  "Seconds from the opening, in place of ` + "`" + `expiresAt` + "`" + `. It stays the same in a retry."
+  expiresIn: Int
+  "Such as the id of the chat message. It is in the packet's webhooks too."
+  metadata: Metadata
+  "Whether wallets or the host hold the money."
+  funding: Funding! = WALLET
+  "Who pays, and gets the refund. A service must name the user; a user leaves it out."
+  senderId: ID
+  """
+  Makes a retry safe: the same key and input return the same packet, and other input is refused. Keys
+  are per user and mutation and are kept forever. After a refusal for lack of funds, a cap or a block, the key
+  stays refused for a day, so try again under a new one. A refusal of the input does not use the key up.
+  """
+  idempotencyKey: String!
+}
+
+"Who holds a packet's money."
+enum Funding {
+  "Paid from the sender's wallet. Shares and the refund go into wallets."
+  WALLET
+  "Service only. The host holds the money or goods and pays out from the events. No wallet moves."
+  EXTERNAL
+}
+
+"One user's try at one packet."
+input GrabPacketInput {
+  "As ` + "`" + `sendPacket` + "`" + ` returned it."
+  packetId: ID!
+  "As the user typed it, for a packet with ` + "`" + `needsPassphrase` + "`" + `. Case, width and extra spaces are ignored."
+  passphrase: String
+  "Who grabs. A service must name the user; a user leaves it out."
+  userId: ID
+  "For a service grabbing a group's packet: the group of which it knows the user to be a member."
+  groupId: ID
+}
+
+"Money that enters or leaves one wallet."
+input TransferInput {
+  "Whose wallet moves."
+  userId: ID!
+  "In the currency's smallest unit, from 1."
+  amount: Amount!
+  "Any code that the host uses. Case is ignored."
+  currency: String!
+  """
+  The payment provider's id. Each is deposited once and withdrawn once, whatever the user and the key: a second
+  use is IDEMPOTENCY_CONFLICT.
+  """
+  reference: String
+  "As in SendPacketInput."
+  idempotencyKey: String!
+}
+
+"Money from one user's wallet to another's."
+input TipInput {
+  "Who gets it."
+  userId: ID!
+  "In the currency's smallest unit, from 1."
+  amount: Amount!
+  "Any code that the host uses. Case is ignored."
+  currency: String! = "CNY"
+  "Up to 500 characters. Both users see it."
+  greeting: String
+  "For the service: who gives it."
+  senderId: ID
+  "As in SendPacketInput."
+  idempotencyKey: String!
+}
+
+"Narrows a list of entries. Each field that is set must match."
+input EntryFilter {
+  "An entry's id. A GRAB is not found by it: look up its record."
+  id: ID
+  "Why the wallet moved."
+  kind: EntryKind
+  "Case is ignored."
+  currency: String
+  "The payment provider's id, as given to ` + "`" + `deposit` + "`" + ` or ` + "`" + `withdraw` + "`" + `."
+  reference: String
+  "When the wallet moved."
+  period: Period
+}
+
+"A share to take back."
+input RevokeRecordInput {
+  "The record of the share."
+  recordId: ID!
+  "Up to 500 characters, for the log of actions."
+  reason: String!
+  """
+  Sends the share again in the same transaction, if its round has not closed and all of it was recovered.
+  With EXTERNAL funding this is the host's word that it was, so it takes a service token. Only for a prize
+  without codes.
+  """
+  restock: Boolean! = false
+}
+
+"A currency's caps for each user."
+input SendLimitsInput {
+  "Any code that the host uses. Case is ignored."
+  currency: String!
+  "For one packet or tip. Null lifts the cap."
+  maxAtOnce: Amount
+  "For all of a day's. Null lifts the cap."
+  maxPerDay: Amount
+  "Where the day begins: an IANA name or an offset."
+  timeZone: String! = "UTC"
+}
+
+"A campaign's rules, which cannot be changed later, and its first rounds."
+input CreateCampaignInput {
+  "Up to 100 characters."
+  name: String!
+  "Who pays for the prizes and gets the refunds. Only the service names another user."
+  senderId: ID
+  "Only the service chooses EXTERNAL."
+  funding: Funding! = WALLET
+  "Only members of this group see the campaign and win."
+  groupId: ID
+  "Draws come only through the host's backend, after its captcha or its own rules."
+  serviceOnly: Boolean! = false
+  "An IANA name or an offset. Needed with a DAY limit, and otherwise UTC."
+  timeZone: String
+  "Up to 20."
+  limits: [LimitInput!]! = []
+  "For the host's own use. It comes back as it was given."
+  metadata: Metadata
+  "Up to 100, created with it: all or none."
+  rounds: [RoundInput!]! = []
+  "As in SendPacketInput."
+  idempotencyKey: String!
+}
+
+"Give ` + "`" + `wins` + "`" + `, ` + "`" + `amount` + "`" + ` or both."
+input LimitInput {
+  "The span over which wins are counted."
+  per: LimitPeriod!
+  "The most shares that one user wins in it."
+  wins: Int
+  "It needs ` + "`" + `currency` + "`" + `."
+  amount: Amount
+  "If set, only prizes in this currency count and are held back."
+  currency: String
+}
+
+"A window of time, with its odds and prizes."
+input RoundInput {
+  "Default: the later of now and the previous round's close. It may be past, if the close is not."
+  opensAt: Time
+  "Up to 366 days."
+  durationSeconds: Int!
+  "Above 0, up to 1: the part of all attempts that hit. A hit wins if a share is free."
+  winChance: Float! = 1
+  "1 to 1,000."
+  attemptsPerUser: Int! = 1
+  "Releases each prize's shares evenly over the first nine tenths, so that stock lasts the round."
+  paced: Boolean! = false
+  "1 to 100."
+  prizes: [PrizeInput!]!
+}
+
+"One kind of thing to be won, and its stock."
+input PrizeInput {
+  "Up to 100 characters."
+  name: String!
+  "A currency for cash; any code for a coupon or an item."
+  currency: String!
+  "1 to 1,000,000 shares."
+  count: Int!
+  "Default: one unit a share."
+  totalAmount: Amount
+  "How to cut the total into shares."
+  kind: PacketKind! = LUCKY
+  "The least that one share of a LUCKY prize holds. Default: 1."
+  minAmount: Amount
+  "Never above a limit's amount in this currency: such a share could not be won, and would block those behind it."
+  maxAmount: Amount
+  "Coupon codes of up to 64 bytes, one for each share and different within the prize. Up to 10,000 in a request."
+  codes: [String!]
+  "It is in the webhooks of the prize's wins."
+  metadata: Metadata
+}
+
+"One more round for a campaign."
+input AddRoundInput {
+  "A campaign that has not ended."
+  campaignId: ID!
+  "It must not overlap another that is still to close."
+  round: RoundInput!
+  "As in SendPacketInput."
+  idempotencyKey: String!
+}
+
+"More stock for a prize."
+input TopUpPrizeInput {
+  "A prize whose round has not closed."
+  prizeId: ID!
+  "1 to 1,000,000 more shares. In a paced round they are released over what is left of it."
+  count: Int!
+  "Default: the prize's mean share, times ` + "`" + `count` + "`" + `, rounded down."
+  totalAmount: Amount
+  "Needed exactly when the prize has codes."
+  codes: [String!]
+  "As in SendPacketInput."
+  idempotencyKey: String!
+}
+
+"One user's tap in one round."
+input DrawInput {
+  "A round's id, such as that of ` + "`" + `currentRound` + "`" + `."
+  roundId: ID!
+  "The client numbers a user's taps in a round from 1."
+  attempt: Int!
+  "For the service: whose tap it is."
+  userId: ID
+  "For a service drawing in a group's campaign: the group of which it knows the user to be a member."
+  groupId: ID
+}
+
+"Which packets to list. All that is set must match."
+input PacketFilter {
+  "Only those sent to this group. A user must be a member of it."
+  groupId: ID
+  "Only those that this user sent."
+  senderId: ID
+  "Only those in this state now."
+  state: PacketState
+  "Only those in this currency."
+  currency: String
+  "Only those sent in this period."
+  period: Period
+}
+
+"From ` + "`" + `since` + "`" + `, up to but not including ` + "`" + `until` + "`" + `."
+input Period {
+  "The first instant. Default: no start."
+  since: Time
+  "The first instant that is left out. Default: no end."
+  until: Time
+}
+
+"The ` + "`" + `extensions.code` + "`" + ` of an error. A grab that does not win is a GrabStatus, not an error."
+enum ErrorCode {
+  "` + "`" + `extensions.field` + "`" + ` names the input at fault."
+  BAD_USER_INPUT
+  "The token is missing, invalid or has expired."
+  UNAUTHENTICATED
+  "The token is good, but its holder may not do this."
+  FORBIDDEN
+  "The id names nothing that the caller may see."
+  NOT_FOUND
+  "The wallet holds too little. The key stays refused for a day, so try again under a new one."
+  INSUFFICIENT_FUNDS
+  "The key was used before with other input. This request changed nothing."
+  IDEMPOTENCY_CONFLICT
+  "The request, or what it would bring about, is too large. The message names the limit."
+  LIMIT_EXCEEDED
+  "Too many requests or wrong passphrases. Wait, and try again."
+  RATE_LIMITED
+  """
+  The id, cursor or period lies before what ` + "`" + `hongbao archive` + "`" + ` has kept. Idempotency keys are never archived:
+  for a repeat, this means that the request took effect before, and that nothing was done again.
+  """
+  ARCHIVED
+  "The outcome is unknown. Repeat the same request to learn it."
+  UNAVAILABLE
+  "A fault of the server's. The outcome is unknown here too."
+  INTERNAL
+}
+
+"Where a page lies in its listing."
+type PageInfo {
+  "Whether more follows this page."
+  hasNextPage: Boolean!
+  "Whether this page was asked for with ` + "`" + `after` + "`" + `."
+  hasPreviousPage: Boolean!
+  "The cursor of the first item. Null on an empty page."
+  startCursor: String
+  "Pass it as ` + "`" + `after` + "`" + ` for the next page."
+  endCursor: String
+}
+
+"One page of packets."
+type PacketConnection {
+  "The items, each with its cursor."
+  edges: [PacketEdge!]!
+  "The items alone."
+  nodes: [Packet!]!
+  "How to ask for the next page."
+  pageInfo: PageInfo!
+}
+
+"An item in a page of packets."
+type PacketEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
+  cursor: String!
+  "The packet."
+  node: Packet!
+}
+
+"One page of records."
+type RecordConnection {
+  "The items, each with its cursor."
+  edges: [RecordEdge!]!
+  "The items alone."
+  nodes: [Record!]!
+  "How to ask for the next page."
+  pageInfo: PageInfo!
+}
+
+"An item in a page of records."
+type RecordEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
+  cursor: String!
+  "The record."
+  node: Record!
+}
+
+"One page of entries."
+type EntryConnection {
+  "The items, each with its cursor."
+  edges: [EntryEdge!]!
+  "The items alone."
+  nodes: [Entry!]!
+  "How to ask for the next page."
+  pageInfo: PageInfo!
+}
+
+"An item in a page of entries."
+type EntryEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
+  cursor: String!
+  "The entry."
+  node: Entry!
+}
+
+"One page of events."
+type EventConnection {
+  "The items, each with its cursor."
+  edges: [EventEdge!]!
+  "The items alone."
+  nodes: [Event!]!
+  "How to ask for the next page."
+  pageInfo: PageInfo!
+}
+
+"An item in a page of events."
+type EventEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
+  cursor: String!
+  "The event."
+  node: Event!
+}
+
+"One page of campaigns."
+type CampaignConnection {
+  "The items, each with its cursor."
+  edges: [CampaignEdge!]!
+  "The items alone."
+  nodes: [Campaign!]!
+  "How to ask for the next page."
+  pageInfo: PageInfo!
+}
+
+"An item in a page of campaigns."
+type CampaignEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
+  cursor: String!
+  "The campaign."
+  node: Campaign!
+}
+
+"One page of rounds."
+type RoundConnection {
+  "The items, each with its cursor."
+  edges: [RoundEdge!]!
+  "The items alone."
+  nodes: [Round!]!
+  "How to ask for the next page."
+  pageInfo: PageInfo!
+}
+
+"An item in a page of rounds."
+type RoundEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
+  cursor: String!
+  "The round."
+  node: Round!
+}
+
+"One page of actions."
+type ActionConnection {
+  "The items, each with its cursor."
+  edges: [ActionEdge!]!
+  "The items alone."
+  nodes: [Action!]!
+  "How to ask for the next page."
+  pageInfo: PageInfo!
+}
+
+"An item in a page of actions."
+type ActionEdge {
+  "Pass it as ` + "`" + `after` + "`" + ` for what follows this item."
+  cursor: String!
+  "The action."
+  node: Action!
+}
+`},
+)
+
+func (ec *executionContext) childFields_Action(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Action_id(ctx, field)
+	case "actor":
+		return ec.fieldContext_Action_actor(ctx, field)
+	case "name":
+		return ec.fieldContext_Action_name(ctx, field)
+	case "targetId":
+		return ec.fieldContext_Action_targetId(ctx, field)
+	case "reason":
+		return ec.fieldContext_Action_reason(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Action_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("Action has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_ActionConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_ActionConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_ActionConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_ActionConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("ActionConnection has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_ActionEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_ActionEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_ActionEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("ActionEdge has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Activity(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "countedSince":
+		return ec.fieldContext_Activity_countedSince(ctx, field)
+	case "steps":
+		return ec.fieldContext_Activity_steps(ctx, field)
+	}
+	return nil, fmt.Errorf("Activity has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_ActivityStep(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "startsAt":
+		return ec.fieldContext_ActivityStep_startsAt(ctx, field)
+	case "wonCount":
+		return ec.fieldContext_ActivityStep_wonCount(ctx, field)
+	case "wonAmount":
+		return ec.fieldContext_ActivityStep_wonAmount(ctx, field)
+	}
+	return nil, fmt.Errorf("ActivityStep has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Campaign(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Campaign_id(ctx, field)
+	case "version":
+		return ec.fieldContext_Campaign_version(ctx, field)
+	case "name":
+		return ec.fieldContext_Campaign_name(ctx, field)
+	case "state":
+		return ec.fieldContext_Campaign_state(ctx, field)
+	case "senderId":
+		return ec.fieldContext_Campaign_senderId(ctx, field)
+	case "funding":
+		return ec.fieldContext_Campaign_funding(ctx, field)
+	case "groupId":
+		return ec.fieldContext_Campaign_groupId(ctx, field)
+	case "serviceOnly":
+		return ec.fieldContext_Campaign_serviceOnly(ctx, field)
+	case "timeZone":
+		return ec.fieldContext_Campaign_timeZone(ctx, field)
+	case "limits":
+		return ec.fieldContext_Campaign_limits(ctx, field)
+	case "metadata":
+		return ec.fieldContext_Campaign_metadata(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Campaign_createdAt(ctx, field)
+	case "rounds":
+		return ec.fieldContext_Campaign_rounds(ctx, field)
+	case "currentRound":
+		return ec.fieldContext_Campaign_currentRound(ctx, field)
+	case "myRecords":
+		return ec.fieldContext_Campaign_myRecords(ctx, field)
+	case "totals":
+		return ec.fieldContext_Campaign_totals(ctx, field)
+	}
+	return nil, fmt.Errorf("Campaign has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_CampaignConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_CampaignConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_CampaignConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_CampaignConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("CampaignConnection has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_CampaignEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_CampaignEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_CampaignEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("CampaignEdge has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_CampaignTotal(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "currency":
+		return ec.fieldContext_CampaignTotal_currency(ctx, field)
+	case "budget":
+		return ec.fieldContext_CampaignTotal_budget(ctx, field)
+	case "wonAmount":
+		return ec.fieldContext_CampaignTotal_wonAmount(ctx, field)
+	case "wonCount":
+		return ec.fieldContext_CampaignTotal_wonCount(ctx, field)
+	case "revokedAmount":
+		return ec.fieldContext_CampaignTotal_revokedAmount(ctx, field)
+	case "recoveredAmount":
+		return ec.fieldContext_CampaignTotal_recoveredAmount(ctx, field)
+	case "refundedAmount":
+		return ec.fieldContext_CampaignTotal_refundedAmount(ctx, field)
+	case "remainingAmount":
+		return ec.fieldContext_CampaignTotal_remainingAmount(ctx, field)
+	}
+	return nil, fmt.Errorf("CampaignTotal has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_DrawResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "status":
+		return ec.fieldContext_DrawResult_status(ctx, field)
+	case "record":
+		return ec.fieldContext_DrawResult_record(ctx, field)
+	}
+	return nil, fmt.Errorf("DrawResult has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Entry(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Entry_id(ctx, field)
+	case "wallet":
+		return ec.fieldContext_Entry_wallet(ctx, field)
+	case "kind":
+		return ec.fieldContext_Entry_kind(ctx, field)
+	case "amount":
+		return ec.fieldContext_Entry_amount(ctx, field)
+	case "packet":
+		return ec.fieldContext_Entry_packet(ctx, field)
+	case "idempotencyKey":
+		return ec.fieldContext_Entry_idempotencyKey(ctx, field)
+	case "reference":
+		return ec.fieldContext_Entry_reference(ctx, field)
+	case "counterpartyId":
+		return ec.fieldContext_Entry_counterpartyId(ctx, field)
+	case "greeting":
+		return ec.fieldContext_Entry_greeting(ctx, field)
+	case "actor":
+		return ec.fieldContext_Entry_actor(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Entry_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("Entry has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_EntryConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_EntryConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_EntryConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_EntryConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("EntryConnection has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_EntryEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_EntryEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_EntryEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("EntryEdge has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Event(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Event_id(ctx, field)
+	case "kind":
+		return ec.fieldContext_Event_kind(ctx, field)
+	case "occurredAt":
+		return ec.fieldContext_Event_occurredAt(ctx, field)
+	case "userId":
+		return ec.fieldContext_Event_userId(ctx, field)
+	case "amount":
+		return ec.fieldContext_Event_amount(ctx, field)
+	case "packet":
+		return ec.fieldContext_Event_packet(ctx, field)
+	case "record":
+		return ec.fieldContext_Event_record(ctx, field)
+	}
+	return nil, fmt.Errorf("Event has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_EventConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_EventConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_EventConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_EventConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("EventConnection has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_EventEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_EventEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_EventEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("EventEdge has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Fairness(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "version":
+		return ec.fieldContext_Fairness_version(ctx, field)
+	case "commitment":
+		return ec.fieldContext_Fairness_commitment(ctx, field)
+	case "seed":
+		return ec.fieldContext_Fairness_seed(ctx, field)
+	}
+	return nil, fmt.Errorf("Fairness has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_GrabResult(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "status":
+		return ec.fieldContext_GrabResult_status(ctx, field)
+	case "record":
+		return ec.fieldContext_GrabResult_record(ctx, field)
+	case "packet":
+		return ec.fieldContext_GrabResult_packet(ctx, field)
+	}
+	return nil, fmt.Errorf("GrabResult has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Health(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "trouble":
+		return ec.fieldContext_Health_trouble(ctx, field)
+	case "detail":
+		return ec.fieldContext_Health_detail(ctx, field)
+	case "waitingCount":
+		return ec.fieldContext_Health_waitingCount(ctx, field)
+	case "lagSeconds":
+		return ec.fieldContext_Health_lagSeconds(ctx, field)
+	case "oldestId":
+		return ec.fieldContext_Health_oldestId(ctx, field)
+	}
+	return nil, fmt.Errorf("Health has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Limit(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "per":
+		return ec.fieldContext_Limit_per(ctx, field)
+	case "wins":
+		return ec.fieldContext_Limit_wins(ctx, field)
+	case "amount":
+		return ec.fieldContext_Limit_amount(ctx, field)
+	case "currency":
+		return ec.fieldContext_Limit_currency(ctx, field)
+	}
+	return nil, fmt.Errorf("Limit has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Overview(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "openPacketCount":
+		return ec.fieldContext_Overview_openPacketCount(ctx, field)
+	case "openRoundCount":
+		return ec.fieldContext_Overview_openRoundCount(ctx, field)
+	case "comingRounds":
+		return ec.fieldContext_Overview_comingRounds(ctx, field)
+	case "refunds":
+		return ec.fieldContext_Overview_refunds(ctx, field)
+	case "redis":
+		return ec.fieldContext_Overview_redis(ctx, field)
+	case "webhook":
+		return ec.fieldContext_Overview_webhook(ctx, field)
+	}
+	return nil, fmt.Errorf("Overview has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Packet(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Packet_id(ctx, field)
+	case "version":
+		return ec.fieldContext_Packet_version(ctx, field)
+	case "senderId":
+		return ec.fieldContext_Packet_senderId(ctx, field)
+	case "groupId":
+		return ec.fieldContext_Packet_groupId(ctx, field)
+	case "kind":
+		return ec.fieldContext_Packet_kind(ctx, field)
+	case "funding":
+		return ec.fieldContext_Packet_funding(ctx, field)
+	case "idempotencyKey":
+		return ec.fieldContext_Packet_idempotencyKey(ctx, field)
+	case "greeting":
+		return ec.fieldContext_Packet_greeting(ctx, field)
+	case "metadata":
+		return ec.fieldContext_Packet_metadata(ctx, field)
+	case "prize":
+		return ec.fieldContext_Packet_prize(ctx, field)
+	case "currency":
+		return ec.fieldContext_Packet_currency(ctx, field)
+	case "totalAmount":
+		return ec.fieldContext_Packet_totalAmount(ctx, field)
+	case "count":
+		return ec.fieldContext_Packet_count(ctx, field)
+	case "minAmount":
+		return ec.fieldContext_Packet_minAmount(ctx, field)
+	case "maxAmount":
+		return ec.fieldContext_Packet_maxAmount(ctx, field)
+	case "state":
+		return ec.fieldContext_Packet_state(ctx, field)
+	case "remainingCount":
+		return ec.fieldContext_Packet_remainingCount(ctx, field)
+	case "remainingAmount":
+		return ec.fieldContext_Packet_remainingAmount(ctx, field)
+	case "grabbedAmount":
+		return ec.fieldContext_Packet_grabbedAmount(ctx, field)
+	case "refundedAmount":
+		return ec.fieldContext_Packet_refundedAmount(ctx, field)
+	case "needsPassphrase":
+		return ec.fieldContext_Packet_needsPassphrase(ctx, field)
+	case "exclusive":
+		return ec.fieldContext_Packet_exclusive(ctx, field)
+	case "privateRecords":
+		return ec.fieldContext_Packet_privateRecords(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Packet_createdAt(ctx, field)
+	case "opensAt":
+		return ec.fieldContext_Packet_opensAt(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Packet_expiresAt(ctx, field)
+	case "closedAt":
+		return ec.fieldContext_Packet_closedAt(ctx, field)
+	case "myRecord":
+		return ec.fieldContext_Packet_myRecord(ctx, field)
+	case "myStatus":
+		return ec.fieldContext_Packet_myStatus(ctx, field)
+	case "bestLuck":
+		return ec.fieldContext_Packet_bestLuck(ctx, field)
+	case "records":
+		return ec.fieldContext_Packet_records(ctx, field)
+	case "fairness":
+		return ec.fieldContext_Packet_fairness(ctx, field)
+	}
+	return nil, fmt.Errorf("Packet has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_PacketConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_PacketConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_PacketConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_PacketConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("PacketConnection has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_PacketEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_PacketEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_PacketEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("PacketEdge has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_PageInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "hasNextPage":
+		return ec.fieldContext_PageInfo_hasNextPage(ctx, field)
+	case "hasPreviousPage":
+		return ec.fieldContext_PageInfo_hasPreviousPage(ctx, field)
+	case "startCursor":
+		return ec.fieldContext_PageInfo_startCursor(ctx, field)
+	case "endCursor":
+		return ec.fieldContext_PageInfo_endCursor(ctx, field)
+	}
+	return nil, fmt.Errorf("PageInfo has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Prize(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Prize_id(ctx, field)
+	case "round":
+		return ec.fieldContext_Prize_round(ctx, field)
+	case "name":
+		return ec.fieldContext_Prize_name(ctx, field)
+	case "currency":
+		return ec.fieldContext_Prize_currency(ctx, field)
+	case "kind":
+		return ec.fieldContext_Prize_kind(ctx, field)
+	case "count":
+		return ec.fieldContext_Prize_count(ctx, field)
+	case "remainingCount":
+		return ec.fieldContext_Prize_remainingCount(ctx, field)
+	case "minAmount":
+		return ec.fieldContext_Prize_minAmount(ctx, field)
+	case "maxAmount":
+		return ec.fieldContext_Prize_maxAmount(ctx, field)
+	case "hasCodes":
+		return ec.fieldContext_Prize_hasCodes(ctx, field)
+	case "metadata":
+		return ec.fieldContext_Prize_metadata(ctx, field)
+	case "releasedCount":
+		return ec.fieldContext_Prize_releasedCount(ctx, field)
+	case "wonAmount":
+		return ec.fieldContext_Prize_wonAmount(ctx, field)
+	case "remainingAmount":
+		return ec.fieldContext_Prize_remainingAmount(ctx, field)
+	case "records":
+		return ec.fieldContext_Prize_records(ctx, field)
+	}
+	return nil, fmt.Errorf("Prize has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Rank(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "userId":
+		return ec.fieldContext_Rank_userId(ctx, field)
+	case "value":
+		return ec.fieldContext_Rank_value(ctx, field)
+	}
+	return nil, fmt.Errorf("Rank has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Record(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Record_id(ctx, field)
+	case "packet":
+		return ec.fieldContext_Record_packet(ctx, field)
+	case "userId":
+		return ec.fieldContext_Record_userId(ctx, field)
+	case "seat":
+		return ec.fieldContext_Record_seat(ctx, field)
+	case "amount":
+		return ec.fieldContext_Record_amount(ctx, field)
+	case "grabbedAt":
+		return ec.fieldContext_Record_grabbedAt(ctx, field)
+	case "prize":
+		return ec.fieldContext_Record_prize(ctx, field)
+	case "attempt":
+		return ec.fieldContext_Record_attempt(ctx, field)
+	case "code":
+		return ec.fieldContext_Record_code(ctx, field)
+	case "revokedAt":
+		return ec.fieldContext_Record_revokedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("Record has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_RecordConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_RecordConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_RecordConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_RecordConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("RecordConnection has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_RecordEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_RecordEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_RecordEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("RecordEdge has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Revocation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "record":
+		return ec.fieldContext_Revocation_record(ctx, field)
+	case "recoveredAmount":
+		return ec.fieldContext_Revocation_recoveredAmount(ctx, field)
+	case "restocked":
+		return ec.fieldContext_Revocation_restocked(ctx, field)
+	}
+	return nil, fmt.Errorf("Revocation has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Round(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Round_id(ctx, field)
+	case "campaign":
+		return ec.fieldContext_Round_campaign(ctx, field)
+	case "state":
+		return ec.fieldContext_Round_state(ctx, field)
+	case "opensAt":
+		return ec.fieldContext_Round_opensAt(ctx, field)
+	case "closesAt":
+		return ec.fieldContext_Round_closesAt(ctx, field)
+	case "winChance":
+		return ec.fieldContext_Round_winChance(ctx, field)
+	case "attemptsPerUser":
+		return ec.fieldContext_Round_attemptsPerUser(ctx, field)
+	case "paced":
+		return ec.fieldContext_Round_paced(ctx, field)
+	case "prizes":
+		return ec.fieldContext_Round_prizes(ctx, field)
+	case "myNextAttempt":
+		return ec.fieldContext_Round_myNextAttempt(ctx, field)
+	case "fairness":
+		return ec.fieldContext_Round_fairness(ctx, field)
+	}
+	return nil, fmt.Errorf("Round has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_RoundConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_RoundConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_RoundConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_RoundConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("RoundConnection has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_RoundEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_RoundEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_RoundEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("RoundEdge has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_SendLimits(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "currency":
+		return ec.fieldContext_SendLimits_currency(ctx, field)
+	case "maxAtOnce":
+		return ec.fieldContext_SendLimits_maxAtOnce(ctx, field)
+	case "maxPerDay":
+		return ec.fieldContext_SendLimits_maxPerDay(ctx, field)
+	case "timeZone":
+		return ec.fieldContext_SendLimits_timeZone(ctx, field)
+	}
+	return nil, fmt.Errorf("SendLimits has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Summary(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "sentCount":
+		return ec.fieldContext_Summary_sentCount(ctx, field)
+	case "sentAmount":
+		return ec.fieldContext_Summary_sentAmount(ctx, field)
+	case "refundedAmount":
+		return ec.fieldContext_Summary_refundedAmount(ctx, field)
+	case "grabbedCount":
+		return ec.fieldContext_Summary_grabbedCount(ctx, field)
+	case "grabbedAmount":
+		return ec.fieldContext_Summary_grabbedAmount(ctx, field)
+	case "bestLuckCount":
+		return ec.fieldContext_Summary_bestLuckCount(ctx, field)
+	}
+	return nil, fmt.Errorf("Summary has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_User(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_User_id(ctx, field)
+	case "blocked":
+		return ec.fieldContext_User_blocked(ctx, field)
+	case "blockReason":
+		return ec.fieldContext_User_blockReason(ctx, field)
+	case "wallets":
+		return ec.fieldContext_User_wallets(ctx, field)
+	}
+	return nil, fmt.Errorf("User has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Viewer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Viewer_id(ctx, field)
+	case "role":
+		return ec.fieldContext_Viewer_role(ctx, field)
+	case "groups":
+		return ec.fieldContext_Viewer_groups(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Viewer_expiresAt(ctx, field)
+	case "sendLimits":
+		return ec.fieldContext_Viewer_sendLimits(ctx, field)
+	}
+	return nil, fmt.Errorf("Viewer has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields_Wallet(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Wallet_id(ctx, field)
+	case "userId":
+		return ec.fieldContext_Wallet_userId(ctx, field)
+	case "currency":
+		return ec.fieldContext_Wallet_currency(ctx, field)
+	case "balance":
+		return ec.fieldContext_Wallet_balance(ctx, field)
+	case "entries":
+		return ec.fieldContext_Wallet_entries(ctx, field)
+	}
+	return nil, fmt.Errorf("Wallet has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext___Directive_name(ctx, field)
+	case "description":
+		return ec.fieldContext___Directive_description(ctx, field)
+	case "isRepeatable":
+		return ec.fieldContext___Directive_isRepeatable(ctx, field)
+	case "locations":
+		return ec.fieldContext___Directive_locations(ctx, field)
+	case "args":
+		return ec.fieldContext___Directive_args(ctx, field)
+	}
+	return nil, fmt.Errorf("__Directive has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields___EnumValue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext___EnumValue_name(ctx, field)
+	case "description":
+		return ec.fieldContext___EnumValue_description(ctx, field)
+	case "isDeprecated":
+		return ec.fieldContext___EnumValue_isDeprecated(ctx, field)
+	case "deprecationReason":
+		return ec.fieldContext___EnumValue_deprecationReason(ctx, field)
+	}
+	return nil, fmt.Errorf("__EnumValue has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields___Field(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext___Field_name(ctx, field)
+	case "description":
+		return ec.fieldContext___Field_description(ctx, field)
+	case "args":
+		return ec.fieldContext___Field_args(ctx, field)
+	case "type":
+		return ec.fieldContext___Field_type(ctx, field)
+	case "isDeprecated":
+		return ec.fieldContext___Field_isDeprecated(ctx, field)
+	case "deprecationReason":
+		return ec.fieldContext___Field_deprecationReason(ctx, field)
+	}
+	return nil, fmt.Errorf("__Field has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields___InputValue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext___InputValue_name(ctx, field)
+	case "description":
+		return ec.fieldContext___InputValue_description(ctx, field)
+	case "type":
+		return ec.fieldContext___InputValue_type(ctx, field)
+	case "defaultValue":
+		return ec.fieldContext___InputValue_defaultValue(ctx, field)
+	case "isDeprecated":
+		return ec.fieldContext___InputValue_isDeprecated(ctx, field)
+	case "deprecationReason":
+		return ec.fieldContext___InputValue_deprecationReason(ctx, field)
+	}
+	return nil, fmt.Errorf("__InputValue has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields___Schema(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "description":
+		return ec.fieldContext___Schema_description(ctx, field)
+	case "types":
+		return ec.fieldContext___Schema_types(ctx, field)
+	case "queryType":
+		return ec.fieldContext___Schema_queryType(ctx, field)
+	case "mutationType":
+		return ec.fieldContext___Schema_mutationType(ctx, field)
+	case "subscriptionType":
+		return ec.fieldContext___Schema_subscriptionType(ctx, field)
+	case "directives":
+		return ec.fieldContext___Schema_directives(ctx, field)
+	}
+	return nil, fmt.Errorf("__Schema has no field %q", field.Name)
+}
+
+func (ec *executionContext) childFields___Type(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "kind":
+		return ec.fieldContext___Type_kind(ctx, field)
+	case "name":
+		return ec.fieldContext___Type_name(ctx, field)
+	case "description":
+		return ec.fieldContext___Type_description(ctx, field)
+	case "specifiedByURL":
+		return ec.fieldContext___Type_specifiedByURL(ctx, field)
+	case "fields":
+		return ec.fieldContext___Type_fields(ctx, field)
+	case "interfaces":
+		return ec.fieldContext___Type_interfaces(ctx, field)
+	case "possibleTypes":
+		return ec.fieldContext___Type_possibleTypes(ctx, field)
+	case "enumValues":
+		return ec.fieldContext___Type_enumValues(ctx, field)
+	case "inputFields":
+		return ec.fieldContext___Type_inputFields(ctx, field)
+	case "ofType":
+		return ec.fieldContext___Type_ofType(ctx, field)
+	case "isOneOf":
+		return ec.fieldContext___Type_isOneOf(ctx, field)
+	}
+	return nil, fmt.Errorf("__Type has no field %q", field.Name)
+}
 
 func (ec *executionContext) marshalNAction2ᚕᚖhongbaoᚋinternalᚋstaffᚐActionᚄ(ctx context.Context, sel ast.SelectionSet, v []*staff.Action) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNAction2ᚖhongbaoᚋinternalᚋstaffᚐAction(ctx, sel, v[i])
@@ -16416,7 +14867,7 @@ func (ec *executionContext) marshalNActionEdge2hongbaoᚋinternalᚋpagingᚐEdg
 }
 
 func (ec *executionContext) marshalNActionEdge2ᚕhongbaoᚋinternalᚋpagingᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []paging.Edge[staff.Action]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNActionEdge2hongbaoᚋinternalᚋpagingᚐEdge(ctx, sel, v[i])
@@ -16444,7 +14895,7 @@ func (ec *executionContext) marshalNActivityStep2hongbaoᚋinternalᚋstaffᚐAc
 }
 
 func (ec *executionContext) marshalNActivityStep2ᚕhongbaoᚋinternalᚋstaffᚐActivityStepᚄ(ctx context.Context, sel ast.SelectionSet, v []staff.ActivityStep) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNActivityStep2hongbaoᚋinternalᚋstaffᚐActivityStep(ctx, sel, v[i])
@@ -16493,7 +14944,7 @@ func (ec *executionContext) marshalNBoolean2bool(ctx context.Context, sel ast.Se
 }
 
 func (ec *executionContext) marshalNCampaign2ᚕᚖhongbaoᚋinternalᚋcampaignᚐCampaignᚄ(ctx context.Context, sel ast.SelectionSet, v []*campaign.Campaign) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCampaign2ᚖhongbaoᚋinternalᚋcampaignᚐCampaign(ctx, sel, v[i])
@@ -16529,7 +14980,7 @@ func (ec *executionContext) marshalNCampaignEdge2hongbaoᚋinternalᚋpagingᚐE
 }
 
 func (ec *executionContext) marshalNCampaignEdge2ᚕhongbaoᚋinternalᚋpagingᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []paging.Edge[campaign.Campaign]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCampaignEdge2hongbaoᚋinternalᚋpagingᚐEdge(ctx, sel, v[i])
@@ -16587,7 +15038,7 @@ func (ec *executionContext) unmarshalNDrawInput2ᚕhongbaoᚋinternalᚋservice�
 }
 
 func (ec *executionContext) marshalNDrawResult2ᚕᚖhongbaoᚋinternalᚋcampaignᚐDrawResult(ctx context.Context, sel ast.SelectionSet, v []*campaign.DrawResult) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalODrawResult2ᚖhongbaoᚋinternalᚋcampaignᚐDrawResult(ctx, sel, v[i])
@@ -16620,7 +15071,7 @@ func (ec *executionContext) marshalNDrawStatus2hongbaoᚋinternalᚋcampaignᚐS
 }
 
 func (ec *executionContext) marshalNEntry2ᚕᚖhongbaoᚋinternalᚋmoneyᚐEntryᚄ(ctx context.Context, sel ast.SelectionSet, v []*money.Entry) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEntry2ᚖhongbaoᚋinternalᚋmoneyᚐEntry(ctx, sel, v[i])
@@ -16656,7 +15107,7 @@ func (ec *executionContext) marshalNEntryEdge2hongbaoᚋinternalᚋpagingᚐEdge
 }
 
 func (ec *executionContext) marshalNEntryEdge2ᚕhongbaoᚋinternalᚋpagingᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []paging.Edge[money.Entry]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEntryEdge2hongbaoᚋinternalᚋpagingᚐEdge(ctx, sel, v[i])
@@ -16686,7 +15137,7 @@ func (ec *executionContext) marshalNEntryKind2hongbaoᚋinternalᚋmoneyᚐEntry
 }
 
 func (ec *executionContext) marshalNEvent2ᚕᚖhongbaoᚋinternalᚋpacketᚐEventᚄ(ctx context.Context, sel ast.SelectionSet, v []*packet.Event) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEvent2ᚖhongbaoᚋinternalᚋpacketᚐEvent(ctx, sel, v[i])
@@ -16722,7 +15173,7 @@ func (ec *executionContext) marshalNEventEdge2hongbaoᚋinternalᚋpagingᚐEdge
 }
 
 func (ec *executionContext) marshalNEventEdge2ᚕhongbaoᚋinternalᚋpagingᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []paging.Edge[packet.Event]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNEventEdge2hongbaoᚋinternalᚋpagingᚐEdge(ctx, sel, v[i])
@@ -16804,7 +15255,7 @@ func (ec *executionContext) unmarshalNGrabPacketInput2ᚕhongbaoᚋinternalᚋse
 }
 
 func (ec *executionContext) marshalNGrabResult2ᚕᚖhongbaoᚋinternalᚋpacketᚐGrabResult(ctx context.Context, sel ast.SelectionSet, v []*packet.GrabResult) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalOGrabResult2ᚖhongbaoᚋinternalᚋpacketᚐGrabResult(ctx, sel, v[i])
@@ -16906,7 +15357,7 @@ func (ec *executionContext) marshalNLimit2hongbaoᚋinternalᚋcampaignᚐLimit(
 }
 
 func (ec *executionContext) marshalNLimit2ᚕhongbaoᚋinternalᚋcampaignᚐLimitᚄ(ctx context.Context, sel ast.SelectionSet, v []campaign.Limit) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNLimit2hongbaoᚋinternalᚋcampaignᚐLimit(ctx, sel, v[i])
@@ -16955,7 +15406,7 @@ func (ec *executionContext) marshalNLimitPeriod2hongbaoᚋinternalᚋcampaignᚐ
 }
 
 func (ec *executionContext) marshalNNode2ᚕhongbaoᚋinternalᚋserviceᚐNode(ctx context.Context, sel ast.SelectionSet, v []service.Node) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalONode2hongbaoᚋinternalᚋserviceᚐNode(ctx, sel, v[i])
@@ -16973,7 +15424,7 @@ func (ec *executionContext) marshalNOverview2ᚖhongbaoᚋinternalᚋserviceᚐO
 }
 
 func (ec *executionContext) marshalNPacket2ᚕᚖhongbaoᚋinternalᚋpacketᚐPacketᚄ(ctx context.Context, sel ast.SelectionSet, v []*packet.Packet) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPacket2ᚖhongbaoᚋinternalᚋpacketᚐPacket(ctx, sel, v[i])
@@ -17009,7 +15460,7 @@ func (ec *executionContext) marshalNPacketEdge2hongbaoᚋinternalᚋpagingᚐEdg
 }
 
 func (ec *executionContext) marshalNPacketEdge2ᚕhongbaoᚋinternalᚋpagingᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []paging.Edge[packet.Packet]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPacketEdge2hongbaoᚋinternalᚋpagingᚐEdge(ctx, sel, v[i])
@@ -17061,7 +15512,7 @@ func (ec *executionContext) marshalNPrize2hongbaoᚋinternalᚋcampaignᚐPrizeV
 }
 
 func (ec *executionContext) marshalNPrize2ᚕhongbaoᚋinternalᚋcampaignᚐPrizeViewᚄ(ctx context.Context, sel ast.SelectionSet, v []campaign.PrizeView) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNPrize2hongbaoᚋinternalᚋcampaignᚐPrizeView(ctx, sel, v[i])
@@ -17108,7 +15559,7 @@ func (ec *executionContext) marshalNRank2hongbaoᚋinternalᚋpacketᚐRank(ctx 
 }
 
 func (ec *executionContext) marshalNRank2ᚕhongbaoᚋinternalᚋpacketᚐRankᚄ(ctx context.Context, sel ast.SelectionSet, v []packet.Rank) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRank2hongbaoᚋinternalᚋpacketᚐRank(ctx, sel, v[i])
@@ -17138,7 +15589,7 @@ func (ec *executionContext) marshalNRanking2hongbaoᚋinternalᚋpacketᚐRankin
 }
 
 func (ec *executionContext) marshalNRecord2ᚕᚖhongbaoᚋinternalᚋpacketᚐRecordᚄ(ctx context.Context, sel ast.SelectionSet, v []*packet.Record) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRecord2ᚖhongbaoᚋinternalᚋpacketᚐRecord(ctx, sel, v[i])
@@ -17174,7 +15625,7 @@ func (ec *executionContext) marshalNRecordEdge2hongbaoᚋinternalᚋpagingᚐEdg
 }
 
 func (ec *executionContext) marshalNRecordEdge2ᚕhongbaoᚋinternalᚋpagingᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []paging.Edge[packet.Record]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRecordEdge2hongbaoᚋinternalᚋpagingᚐEdge(ctx, sel, v[i])
@@ -17221,7 +15672,7 @@ func (ec *executionContext) marshalNRound2hongbaoᚋinternalᚋcampaignᚐRoundV
 }
 
 func (ec *executionContext) marshalNRound2ᚕhongbaoᚋinternalᚋcampaignᚐRoundViewᚄ(ctx context.Context, sel ast.SelectionSet, v []campaign.RoundView) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRound2hongbaoᚋinternalᚋcampaignᚐRoundView(ctx, sel, v[i])
@@ -17237,7 +15688,7 @@ func (ec *executionContext) marshalNRound2ᚕhongbaoᚋinternalᚋcampaignᚐRou
 }
 
 func (ec *executionContext) marshalNRound2ᚕᚖhongbaoᚋinternalᚋcampaignᚐRoundViewᚄ(ctx context.Context, sel ast.SelectionSet, v []*campaign.RoundView) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRound2ᚖhongbaoᚋinternalᚋcampaignᚐRoundView(ctx, sel, v[i])
@@ -17273,7 +15724,7 @@ func (ec *executionContext) marshalNRoundEdge2hongbaoᚋinternalᚋpagingᚐEdge
 }
 
 func (ec *executionContext) marshalNRoundEdge2ᚕhongbaoᚋinternalᚋpagingᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []paging.Edge[campaign.RoundView]) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNRoundEdge2hongbaoᚋinternalᚋpagingᚐEdge(ctx, sel, v[i])
@@ -17430,7 +15881,7 @@ func (ec *executionContext) marshalNWallet2hongbaoᚋinternalᚋmoneyᚐWallet(c
 }
 
 func (ec *executionContext) marshalNWallet2ᚕhongbaoᚋinternalᚋmoneyᚐWalletᚄ(ctx context.Context, sel ast.SelectionSet, v []money.Wallet) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNWallet2hongbaoᚋinternalᚋmoneyᚐWallet(ctx, sel, v[i])
@@ -17458,7 +15909,7 @@ func (ec *executionContext) marshalN__Directive2githubᚗcomᚋ99designsᚋgqlge
 }
 
 func (ec *executionContext) marshalN__Directive2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirectiveᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Directive) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Directive2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐDirective(ctx, sel, v[i])
@@ -17502,7 +15953,7 @@ func (ec *executionContext) unmarshalN__DirectiveLocation2ᚕstringᚄ(ctx conte
 }
 
 func (ec *executionContext) marshalN__DirectiveLocation2ᚕstringᚄ(ctx context.Context, sel ast.SelectionSet, v []string) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__DirectiveLocation2string(ctx, sel, v[i])
@@ -17530,7 +15981,7 @@ func (ec *executionContext) marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlg
 }
 
 func (ec *executionContext) marshalN__InputValue2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValueᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.InputValue) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -17558,7 +16009,7 @@ func (ec *executionContext) marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋg
 }
 
 func (ec *executionContext) marshalN__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐTypeᚄ(ctx context.Context, sel ast.SelectionSet, v []introspection.Type) graphql.Marshaler {
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
@@ -17672,7 +16123,7 @@ func (ec *executionContext) marshalOCampaignTotal2ᚕhongbaoᚋinternalᚋcampai
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalNCampaignTotal2hongbaoᚋinternalᚋcampaignᚐTotal(ctx, sel, v[i])
@@ -18018,7 +16469,7 @@ func (ec *executionContext) marshalO__EnumValue2ᚕgithubᚗcomᚋ99designsᚋgq
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__EnumValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐEnumValue(ctx, sel, v[i])
@@ -18037,7 +16488,7 @@ func (ec *executionContext) marshalO__Field2ᚕgithubᚗcomᚋ99designsᚋgqlgen
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Field2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐField(ctx, sel, v[i])
@@ -18056,7 +16507,7 @@ func (ec *executionContext) marshalO__InputValue2ᚕgithubᚗcomᚋ99designsᚋg
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__InputValue2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐInputValue(ctx, sel, v[i])
@@ -18075,7 +16526,7 @@ func (ec *executionContext) marshalO__Type2ᚕgithubᚗcomᚋ99designsᚋgqlgen�
 	if v == nil {
 		return graphql.Null
 	}
-	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+	ret := ec.marshalList(ctx, sel, len(v), func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
 		fc.Result = &v[i]
 		return ec.marshalN__Type2githubᚗcomᚋ99designsᚋgqlgenᚋgraphqlᚋintrospectionᚐType(ctx, sel, v[i])
@@ -18096,5 +16547,3 @@ func (ec *executionContext) marshalO__Type2ᚖgithubᚗcomᚋ99designsᚋgqlgen�
 	}
 	return ec.___Type(ctx, sel, v)
 }
-
-// endregion ***************************** type.gotpl *****************************

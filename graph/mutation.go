@@ -31,21 +31,23 @@ func (o *Operation) mutate(ctx context.Context) (data []byte, errs gqlerror.List
 			return nil, errs
 		}
 	}
-	o.context.RootResolverMiddleware = o.resolveMutation
-	data, errs = o.execute(ctx)
+	data, errs = o.execute(ctx, answerMutation)
 	if o.mutations.failed && o.mutations.applied > 0 {
 		o.nameApplied(errs)
 	}
 	return data, errs
 }
 
-func (o *Operation) resolveMutation(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+func answerMutation(ctx context.Context, ec *executionContext, field *selectedField, o *Operation) graphql.Marshaler {
+	if field.Name == "__typename" {
+		return ec.fieldOfMutation(ctx, field)
+	}
 	if o.mutations.failed {
 		return graphql.Null
 	}
 	o.mutations.started++
 	o.errors.Store(0) // the one that fails must have room for its error
-	result := next(ctx)
+	result := ec.fieldOfMutation(ctx, field)
 	o.mutations.failed = result == graphql.Null // no mutation's type is nullable
 	return result
 }
@@ -53,7 +55,7 @@ func (o *Operation) resolveMutation(ctx context.Context, next graphql.RootResolv
 // nameApplied tells of the mutations that took effect, since `data` is null and cannot.
 func (o *Operation) nameApplied(errs gqlerror.List) {
 	var names []string
-	for _, field := range graphql.CollectFields(&o.context, o.context.Operation.SelectionSet, mutationImplementors) {
+	for _, field := range o.rootSelection().fields {
 		if field.Name != "__typename" {
 			names = append(names, field.Alias)
 		}

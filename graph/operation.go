@@ -18,16 +18,17 @@ import (
 
 // Operation is a request that has passed its checks. Call Run, or for a subscription Subscribe, once.
 type Operation struct {
-	executor *Executor
-	usage    *quota.Usage
-	arrived  time.Time
-	document *document
-	plan     *plan
-	context  graphql.OperationContext
-	most     quota.Demand
+	executor  *Executor
+	usage     *quota.Usage
+	arrived   time.Time
+	document  *document
+	plan      *plan
+	context   graphql.OperationContext
+	execution executionContext
+	most      quota.Demand
 
-	// What the answer being built has taken so far.
-	fields, items, listings, errors atomic.Int64
+	// What the answer being built has taken so far, beside the execution's fields.
+	items, listings, errors atomic.Int64
 
 	mutations mutations
 }
@@ -35,11 +36,19 @@ type Operation struct {
 func (o *Operation) bind(definition *ast.OperationDefinition, variables map[string]any) {
 	o.context.Doc, o.context.Operation, o.context.Variables = o.document.QueryDocument, definition, variables
 	o.context.RecoverFunc, o.context.Stats.OperationStart = recovered, o.arrived
-	o.context.ResolverMiddleware, o.context.RootResolverMiddleware = o.resolveField, resolveRoot
+	o.context.ResolverMiddleware = o.resolveField
+	o.execution = executionContext{
+		OperationContext: &o.context, Resolvers: o.executor.resolvers, schema: o.executor.schema, selections: &o.plan.selections,
+	}
+	if len(o.plan.conditions) > 0 {
+		o.execution.selections = new(selections)
+	}
 	o.most = o.plan.estimate.demand(variables)
 }
 
-func resolveRoot(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) }
+func (o *Operation) rootSelection() *selection {
+	return o.execution.collect(o.context.Operation.SelectionSet, o.plan.root.Name)
+}
 
 // Kind is query, mutation or subscription.
 func (o *Operation) Kind() ast.Operation { return o.context.Operation.Operation }
@@ -64,7 +73,7 @@ func (o *Operation) Run(ctx context.Context) Answer {
 	if bounded = graphql.WithOperationContext(bounded, &o.context); o.Kind() == ast.Mutation {
 		answer = newAnswer(o.mutate(bounded))
 	} else {
-		answer = newAnswer(o.execute(bounded))
+		answer = newAnswer(o.execute(bounded, answerQuery))
 	}
 	if err := o.usage.Finish(ctx, o.used(answer)); err != nil {
 		answer = o.withoutRoom(err)
@@ -85,27 +94,21 @@ func (o *Operation) withoutRoom(err error) Answer {
 	return newAnswer([]byte("null"), errs)
 }
 
-// execute runs the generated code.
-func (o *Operation) execute(ctx context.Context) (data []byte, errs gqlerror.List) {
+// execute answers the root fields.
+func (o *Operation) execute(ctx context.Context, answer fieldOf[*Operation]) (data []byte, errs gqlerror.List) {
 	ctx = graphql.WithResponseContext(ctx, o.present, recovered)
-	func() {
-		defer reportPanic(ctx)
-		data = o.executor.generated.Exec(ctx)(ctx).Data
-	}()
+	data = render(ctx, func() graphql.Marshaler { return marshalObject(ctx, &o.execution, o.rootSelection(), o, answer) })
 	return data, graphql.GetErrors(ctx)
 }
 
-// reportPanic is deferred around the generated code, which recovers only inside fields.
-func reportPanic(ctx context.Context) {
-	if cause := recover(); cause != nil {
-		graphql.AddError(ctx, recovered(ctx, cause))
-	}
+func answerQuery(ctx context.Context, ec *executionContext, field *selectedField, _ *Operation) graphql.Marshaler {
+	return ec.fieldOfQuery(ctx, field)
 }
 
-// resolveField counts what each field takes, and runs a listing within the caller's share of the database.
+// resolveField counts what a field takes that is not direct, and runs a listing within the caller's share of the database.
 func (o *Operation) resolveField(ctx context.Context, next graphql.Resolver) (result any, err error) {
 	field := graphql.GetFieldContext(ctx)
-	o.fields.Add(1)
+	o.execution.fields.Add(1)
 	if field.IsResolver {
 		o.items.Add(1)
 	}
@@ -119,7 +122,7 @@ func (o *Operation) resolveField(ctx context.Context, next graphql.Resolver) (re
 	}
 
 	if page, isPage := result.(interface{ Len() int }); isPage {
-		o.fields.Add(int64(page.Len()))
+		o.execution.fields.Add(int64(page.Len()))
 	} else if field.Field.Definition.Type.Elem != nil && result != nil {
 		o.items.Add(int64(reflect.ValueOf(result).Len()))
 	}
@@ -140,7 +143,7 @@ func (o *Operation) resolveListing(ctx context.Context, next graphql.Resolver) (
 // present words a field's error, or drops it once the answer has enough of them.
 func (o *Operation) present(ctx context.Context, err error) *gqlerror.Error {
 	const fieldsPerError = 3
-	o.fields.Add(fieldsPerError)
+	o.execution.fields.Add(fieldsPerError)
 	// A mutation's own errors are its outcome, such as one for each grab of a batch.
 	if !o.mutations.resolving() && o.errors.Add(1) > quota.MaxErrors {
 		return nil
@@ -155,7 +158,7 @@ func (o *Operation) present(ctx context.Context, err error) *gqlerror.Error {
 func (o *Operation) used(answer Answer) quota.Demand {
 	o.errors.Store(0)
 	return quota.Demand{
-		Fields: o.fields.Swap(0), Items: o.items.Swap(0), Listings: o.listings.Swap(0), Bytes: int64(len(answer.Data) + len(answer.Errors)),
+		Fields: o.execution.fields.Swap(0), Items: o.items.Swap(0), Listings: o.listings.Swap(0), Bytes: int64(len(answer.Data) + len(answer.Errors)),
 		Input: o.most.Input,
 	}
 }

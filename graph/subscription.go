@@ -1,80 +1,102 @@
 package graph
 
 import (
-	"bytes"
 	"context"
-	"fmt"
+	"encoding/json"
 
 	"github.com/99designs/gqlgen/graphql"
+
+	"hongbao/internal/apierr"
 )
+
+var errNotOneStream = apierr.Errorf(apierr.BadUserInput, "a subscription selects exactly one field")
 
 // Subscription is a subscription that has begun, or that its resolver has refused.
 type Subscription struct {
 	operation *Operation
-	// change waits for the next change, and gives what will build its push. It gives nil at the end.
-	change  func(context.Context) graphql.Marshaler
-	failure Answer // the only push, where change is nil
+	root      *selection
+	audience  audience
+	next      stream
+	failure   Answer // the only push, where next is nil
 }
 
 // Subscribe begins a subscription that lasts until the context ends. Pass its error to Refuse.
-func (o *Operation) Subscribe(ctx context.Context) (*Subscription, error) {
-	kept := o.document.bytes
-	for _, value := range o.context.Variables {
-		kept += len(fmt.Sprint(value))
-	}
-	if err := o.usage.Subscribe(ctx, kept); err != nil {
+func (o *Operation) Subscribe(ctx context.Context) (s *Subscription, err error) {
+	onOwnStack(func() { s, err = o.subscribe(ctx) })
+	return s, err
+}
+
+// onOwnStack runs work on a goroutine that ends with it. A stack stays as large as it has grown, and a
+// subscription's goroutine lasts for hours.
+func onOwnStack(work func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	<-done
+}
+
+func (o *Operation) subscribe(ctx context.Context) (*Subscription, error) {
+	variables, err := json.Marshal(o.context.Variables)
+	if err != nil {
 		return nil, err
 	}
-	s := &Subscription{operation: o}
-	ctx = s.withResponse(ctx)
+	if err := o.usage.Subscribe(ctx, o.document.bytes+len(variables)); err != nil {
+		return nil, err
+	}
+	s := &Subscription{operation: o, root: o.rootSelection(), audience: audienceOf(o, variables)}
+	if len(s.root.fields) != 1 {
+		return nil, errNotOneStream
+	}
+	ctx = graphql.WithResponseContext(graphql.WithOperationContext(ctx, &o.context), o.present, recovered)
 	func() {
 		defer reportPanic(ctx)
-		s.change = newExecutionContext(&o.context, o.executor.generated, nil)._Subscription(ctx, o.context.Operation.SelectionSet)
+		s.next = o.execution.openSubscription(ctx, &s.root.fields[0])
 	}()
 	s.failure = newAnswer(nil, graphql.GetErrors(ctx))
 	return s, nil
 }
 
-func (s *Subscription) withResponse(ctx context.Context) context.Context {
-	return graphql.WithResponseContext(graphql.WithOperationContext(ctx, &s.operation.context), s.operation.present, recovered)
-}
-
 // Each gives every push to send, which returns once it is written, and returns when the subscription is
 // complete or the context ends. Pass its error to Refuse.
-func (s *Subscription) Each(ctx context.Context, send func(Answer)) error {
-	if s.change == nil {
+//
+// send is called on another goroutine, one push at a time. It must not change the answer, which others share.
+func (s *Subscription) Each(ctx context.Context, send func(Answer)) (err error) {
+	if s.next == nil {
 		send(s.failure)
 		return nil
 	}
-	o := s.operation
-	for {
-		ctx := s.withResponse(ctx)
-		push := s.change(ctx)
-		if push == nil || ctx.Err() != nil {
+	for err == nil {
+		changed := s.next(ctx)
+		if changed == nil || ctx.Err() != nil {
 			return nil
 		}
-		if err := o.usage.StartPush(ctx, o.most); err != nil {
-			return err
-		}
-		answer := build(ctx, push)
-		if err := o.usage.FinishPush(ctx, o.used(answer)); err != nil {
-			return err
-		}
-		if ctx.Err() == nil { // or the client has moved on, and may have used the id again
-			send(answer)
-		}
-		o.usage.Pushed()
+		onOwnStack(func() { err = s.push(ctx, changed, send) })
 	}
+	return err
 }
 
-// build resolves a push's fields. Each has a buffer of its own, so an idle subscription keeps none.
-func build(ctx context.Context, push graphql.Marshaler) Answer {
-	data := []byte("null")
-	func() {
-		defer reportPanic(ctx)
-		var buffer bytes.Buffer
-		push.MarshalGQL(&buffer)
-		data = buffer.Bytes()
-	}()
+func (s *Subscription) push(ctx context.Context, changed *change, send func(Answer)) error {
+	o := s.operation
+	if err := o.usage.StartPush(ctx, o.most); err != nil {
+		return err
+	}
+	answer := o.executor.pushes.share(graphql.WithOperationContext(ctx, &o.context), s.audience, changed, s.build)
+	if err := o.usage.FinishPush(ctx, o.used(answer)); err != nil {
+		return err
+	}
+	if ctx.Err() == nil { // or the client has moved on, and may have used the id again
+		send(answer)
+	}
+	o.usage.Pushed()
+	return nil
+}
+
+func (s *Subscription) build(ctx context.Context, changed *change) Answer {
+	ctx = graphql.WithResponseContext(ctx, s.operation.present, recovered)
+	data := render(ctx, func() graphql.Marshaler {
+		return &object{s.root, []graphql.Marshaler{changed.marshal(ctx)}}
+	})
 	return newAnswer(data, graphql.GetErrors(ctx))
 }

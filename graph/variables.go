@@ -2,24 +2,35 @@ package graph
 
 import (
 	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/validator"
+	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"hongbao/internal/apierr"
 )
 
-// coerceVariables checks the variables that an operation declares, and drops the rest.
-func (s *schema) coerceVariables(operation *ast.OperationDefinition, p *plan, given map[string]any) (map[string]any, error) {
+// coerceVariables checks the variables that an operation declares, and drops the rest. It changes what it is
+// given. gqlparser's VariableValues does the like by reflection, in a fifth of the time that a grab takes.
+func (s *schema) coerceVariables(operation *ast.OperationDefinition, p *plan, variables map[string]any) (map[string]any, error) {
+	if variables == nil {
+		variables = map[string]any{}
+	}
+	declared := 0
 	for _, variable := range operation.VariableDefinitions {
-		if value, isGiven := given[variable.Variable]; isGiven {
-			given[variable.Variable] = s.asTyped(variable.Type, value)
+		if err := s.coerceVariable(variable, variables); err != nil {
+			return nil, within(within(err, ast.PathName(variable.Variable)), ast.PathName("variable"))
+		}
+		if _, isSet := variables[variable.Variable]; isSet {
+			declared++
 		}
 	}
-	variables, err := validator.VariableValues(s.Schema, operation, given)
-	if err != nil {
-		return nil, err
+	if len(variables) > declared {
+		variables = onlyDeclared(operation, variables)
 	}
 	// Validation lets a variable with a default stand for a Boolean!, and gqlgen panics if it is then null.
 	for _, name := range p.conditions {
@@ -30,27 +41,147 @@ func (s *schema) coerceVariables(operation *ast.OperationDefinition, p *plan, gi
 	return variables, nil
 }
 
-// asTyped undoes what JSON writers do that have fewer types than GraphQL: PHP and Lua write an empty object
-// as [], and many write a whole number as 2.0.
-func (s *schema) asTyped(expected *ast.Type, value any) any {
-	switch value := value.(type) {
-	case json.Number:
-		if whole, fraction, hasPoint := strings.Cut(string(value), "."); hasPoint && expected.Name() == "Int" && strings.Trim(fraction, "0") == "" {
-			return json.Number(whole)
-		}
-	case []any:
-		if expected.Elem == nil && len(value) == 0 && s.Types[expected.NamedType].Kind == ast.InputObject {
-			return map[string]any{}
-		}
-		for i := 0; expected.Elem != nil && i < len(value); i++ {
-			value[i] = s.asTyped(expected.Elem, value[i])
-		}
-	case map[string]any:
-		for _, field := range s.Types[expected.Name()].Fields {
-			if inner, isGiven := value[field.Name]; isGiven {
-				value[field.Name] = s.asTyped(field.Type, inner)
-			}
+// onlyDeclared makes a new map, since one that is emptied stays as large.
+func onlyDeclared(operation *ast.OperationDefinition, given map[string]any) map[string]any {
+	variables := map[string]any{}
+	for _, variable := range operation.VariableDefinitions {
+		if value, isGiven := given[variable.Variable]; isGiven {
+			variables[variable.Variable] = value
 		}
 	}
-	return value
+	return variables
 }
+
+func (s *schema) coerceVariable(variable *ast.VariableDefinition, variables map[string]any) (err *gqlerror.Error) {
+	value, isGiven := variables[variable.Variable]
+	switch {
+	case isGiven:
+	case variable.DefaultValue != nil:
+		var unreadable error
+		if value, unreadable = variable.DefaultValue.Value(nil); unreadable != nil {
+			return gqlerror.Wrap(unreadable)
+		}
+	case variable.Type.NonNull:
+		return gqlerror.Errorf("must be defined")
+	default:
+		return nil
+	}
+	variables[variable.Variable], err = s.coerce(variable.Type, value)
+	return err
+}
+
+// within puts a step before an error's path.
+func within(err *gqlerror.Error, step ast.PathElement) *gqlerror.Error {
+	err.Path = slices.Insert(err.Path, 0, step)
+	return err
+}
+
+// coerce checks a value that comes from JSON or from a default.
+func (s *schema) coerce(expected *ast.Type, value any) (any, *gqlerror.Error) {
+	switch {
+	case value == nil && expected.NonNull:
+		return nil, gqlerror.Errorf("cannot be null")
+	case value == nil:
+		return nil, nil
+	case expected.Elem != nil:
+		return s.coerceList(expected.Elem, value)
+	}
+	switch definition := s.Types[expected.NamedType]; definition.Kind {
+	case ast.InputObject:
+		return s.coerceObject(definition, value)
+	case ast.Enum:
+		return value, checkEnum(definition, value)
+	default:
+		return coerceScalar(definition.Name, value)
+	}
+}
+
+func (s *schema) coerceList(expected *ast.Type, value any) (_ any, err *gqlerror.Error) {
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	for i, item := range items {
+		if items[i], err = s.coerce(expected, item); err != nil {
+			return nil, within(err, ast.PathIndex(i))
+		}
+	}
+	return items, nil
+}
+
+func (s *schema) coerceObject(expected *ast.Definition, value any) (_ any, err *gqlerror.Error) {
+	fields, isObject := value.(map[string]any)
+	if list, isList := value.([]any); isList && len(list) == 0 { // as PHP and Lua write an empty object
+		fields = map[string]any{}
+	} else if !isObject {
+		return nil, gqlerror.Errorf("must be a %s, not a %s", expected.Name, kindOf(value))
+	}
+	for name := range fields {
+		if expected.Fields.ForName(name) == nil && name != "__typename" { // clients send back what they were given
+			return nil, within(gqlerror.Errorf("unknown field"), ast.PathName(name))
+		}
+	}
+	for _, field := range expected.Fields {
+		if inner, isGiven := fields[field.Name]; isGiven {
+			fields[field.Name], err = s.coerce(field.Type, inner)
+		} else if field.Type.NonNull && field.DefaultValue == nil {
+			err = gqlerror.Errorf("must be defined")
+		}
+		if err != nil {
+			return nil, within(err, ast.PathName(field.Name))
+		}
+	}
+	return fields, nil
+}
+
+func checkEnum(expected *ast.Definition, value any) *gqlerror.Error {
+	name, _ := value.(string)
+	if !slices.ContainsFunc(expected.EnumValues, func(known *ast.EnumValueDefinition) bool { return strings.EqualFold(name, known.Name) }) {
+		return gqlerror.Errorf("%v is not a valid %s", value, expected.Name)
+	}
+	return nil
+}
+
+// coerceScalar leaves the schema's own scalars to their unmarshalers.
+func coerceScalar(expected string, value any) (any, *gqlerror.Error) {
+	kind, fits := kindOf(value), true // a json.Number's is String
+	switch expected {
+	case "Int":
+		return coerceInt(value)
+	case "Float":
+		_, err := strconv.ParseFloat(fmt.Sprint(value), 64)
+		fits = err == nil
+	case "String":
+		fits = kind == reflect.String
+	case "ID":
+		fits = kind == reflect.String || kind == reflect.Int64
+	case "Boolean":
+		fits = kind == reflect.Bool
+	}
+	if !fits {
+		return nil, gqlerror.Errorf("cannot use %s as %s", kind, expected)
+	}
+	return value, nil
+}
+
+func coerceInt(value any) (any, *gqlerror.Error) {
+	var digits string
+	switch value := value.(type) {
+	case int64:
+		return value, nil
+	case string:
+		digits = value
+	case json.Number:
+		digits = string(value)
+		if whole, fraction, _ := strings.Cut(digits, "."); strings.Trim(fraction, "0") == "" { // many write 2 as 2.0
+			digits = whole
+		}
+	}
+	number, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return nil, gqlerror.Errorf("must be a whole number in plain digits")
+	}
+	return number, nil
+}
+
+func kindOf(value any) reflect.Kind { return reflect.TypeOf(value).Kind() }
