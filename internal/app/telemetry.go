@@ -17,6 +17,8 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+
+	"hongbao/internal/httpserver"
 )
 
 func (a *App) serveMetrics(ctx context.Context) error {
@@ -35,12 +37,12 @@ func (a *App) serveMetrics(ctx context.Context) error {
 
 // startTracing returns what wraps /query. Without an exporter that is
 // nothing, so requests pay nothing.
-func (a *App) startTracing(ctx context.Context) (func(http.Handler) http.Handler, error) {
+func (a *App) startTracing(ctx context.Context) (httpserver.Middleware, error) {
 	if err := tidyTraceSettings(); err != nil {
 		return nil, err
 	}
 	if !tracingIsOn() {
-		return func(h http.Handler) http.Handler { return h }, nil
+		return nil, nil
 	}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { a.log.Warn("tracing failed", "error", err) }))
 	exporter, err := autoexport.NewSpanExporter(ctx)

@@ -1,6 +1,7 @@
 package httpserver
 
 import (
+	"bytes"
 	"strings"
 
 	"github.com/elnormous/contenttype"
@@ -53,9 +54,9 @@ func newNegotiations() negotiations {
 	return negotiations{cache.New(cache.Options[string, accepted]{Max: maxBytes, Weigh: weigh})}
 }
 
-func (n negotiations) of(headers []string) accepted {
+func (n negotiations) of(headers [][]byte) accepted {
 	const maxHeaderBytes = 1 << 10
-	header := strings.Join(headers, ",")
+	header := string(bytes.Join(headers, []byte(",")))
 	if header == "" || len(header) > maxHeaderBytes {
 		return accepted{media: mediaJSON}
 	}

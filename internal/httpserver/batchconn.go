@@ -3,7 +3,6 @@ package httpserver
 import (
 	"bufio"
 	"net"
-	"net/http"
 	"sync"
 	"time"
 )
@@ -74,20 +73,4 @@ type deadlineWriter struct{ conn net.Conn }
 func (w deadlineWriter) Write(p []byte) (int, error) {
 	_ = w.conn.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
 	return w.conn.Write(p)
-}
-
-// batchHijacker hands the WebSocket library a batchConn.
-type batchHijacker struct {
-	http.ResponseWriter
-	conn *batchConn
-}
-
-func (h batchHijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	conn, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
-	if err != nil {
-		return nil, nil, err
-	}
-	h.conn.Conn = conn
-	buffers.Writer.Reset(h.conn)
-	return h.conn, buffers, nil
 }

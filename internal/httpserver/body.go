@@ -3,19 +3,40 @@ package httpserver
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"net/http"
+
+	"github.com/valyala/fasthttp"
 
 	"hongbao/internal/apierr"
 	"hongbao/internal/quota"
 )
 
-const unknownLength = -1
+const (
+	unknownLength   = -1 // as fasthttp gives a chunked body's
+	maxDrainedBytes = 4 * quota.MaxBodyBytes
+)
 
 var (
 	errTooLarge = &requestError{http.StatusRequestEntityTooLarge, apierr.Errorf(apierr.LimitExceeded, "the body is larger than %d bytes", quota.MaxBodyBytes)}
 	errCutShort = badRequest(http.StatusBadRequest, "the body did not arrive whole")
 )
+
+func bodyOf(call *fasthttp.RequestCtx) io.Reader {
+	if body := call.RequestBodyStream(); body != nil {
+		return body
+	}
+	return http.NoBody
+}
+
+// drainBody reads what is left of a refused body: a client that is cut off while it still writes never sees why.
+func drainBody(call *fasthttp.RequestCtx) {
+	if _, err := io.CopyN(io.Discard, bodyOf(call), maxDrainedBytes); !errors.Is(err, io.EOF) {
+		call.SetConnectionClose()
+		connOf(call).leaveTo(closeGently)
+	}
+}
 
 // readBody reads an HTTP body or a socket's message within the caller's quota. Room for a large one is
 // taken only once it has begun to arrive, and then for all of it, so that none waits half read for another.
@@ -33,6 +54,9 @@ func readBody(ctx context.Context, usage *quota.Usage, from io.Reader, length in
 	}
 	if err != nil {
 		return nil, err
+	}
+	if int64(len(body)) < length { // fasthttp takes a hang-up for the body's end
+		return nil, errCutShort
 	}
 	return body, usage.Received(ctx, int64(len(body)))
 }

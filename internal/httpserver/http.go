@@ -3,10 +3,10 @@ package httpserver
 import (
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"time"
 
+	"github.com/valyala/fasthttp"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"hongbao/graph"
@@ -15,47 +15,51 @@ import (
 	"hongbao/internal/quota"
 )
 
-const maxDrainedBytes = 4 * quota.MaxBodyBytes
+// heldUsage ends a usage once the answer is written, which is when fasthttp closes a request's values.
+type heldUsage struct{ usage *quota.Usage }
+
+type heldUsageKey struct{}
+
+func (h heldUsage) Close() error {
+	h.usage.End()
+	return nil
+}
 
 // serveHTTP follows the GraphQL over HTTP specification, which gqlgen's own
 // transports do only in part.
-func (s *Server) serveHTTP(w http.ResponseWriter, r *http.Request) {
-	caller, badToken := s.Verifier.Verify(r.Header.Get("Authorization"))
-	ctx := access.WithCaller(r.Context(), caller, badToken)
+func (s *Server) serveHTTP(ctx context.Context, call *fasthttp.RequestCtx) {
+	caller, badToken := s.Verifier.Verify(string(call.Request.Header.Peek("Authorization")))
+	ctx = access.WithCaller(ctx, caller, badToken)
 	usage := s.Quota.Begin(caller)
-	defer usage.End()
-	accepted := s.negotiations.of(r.Header["Accept"])
-	if conn := connOf(ctx); !accepted.events {
-		conn.skipHangUpWatch()
-		defer conn.restoreHangUpWatch()
-	}
+	call.SetUserValue(heldUsageKey{}, heldUsage{usage})
+	accepted := s.negotiations.of(call.Request.Header.PeekAll("Accept"))
 
-	reply := reply{w, accepted.media}
-	operation, err := s.prepare(ctx, usage, w, r)
+	reply := reply{&call.Response, accepted.media}
+	operation, err := s.prepare(ctx, usage, call)
 	switch {
 	case err != nil:
 		err = blameToken(err, badToken)
-	case operation.Kind() == ast.Mutation && r.Method == http.MethodGet:
-		w.Header().Set("Allow", "POST")
+	case operation.Kind() == ast.Mutation && call.IsGet():
+		call.Response.Header.Set("Allow", "POST")
 		err = badRequest(http.StatusMethodNotAllowed, "a mutation needs POST")
 	case operation.Kind() != ast.Subscription:
 		reply.answer(operation.Run(ctx))
 	case accepted.events:
-		err = s.serveEvents(ctx, usage, w, operation)
+		err = s.serveEvents(ctx, usage, call, operation)
 	default:
 		err = badRequest(http.StatusNotAcceptable, "a subscription needs a WebSocket, or `Accept: %s`", mediaEvents)
 	}
 	if err != nil {
-		s.refuse(usage, reply, r, err)
+		s.refuse(usage, reply, call, err)
 	}
 }
 
-func (s *Server) prepare(ctx context.Context, usage *quota.Usage, w http.ResponseWriter, r *http.Request) (*graph.Operation, error) {
+func (s *Server) prepare(ctx context.Context, usage *quota.Usage, call *fasthttp.RequestCtx) (*graph.Operation, error) {
 	arrived := time.Now()
 	if err := usage.Admit(arrived); err != nil {
 		return nil, err
 	}
-	request, err := readRequest(ctx, usage, w, r)
+	request, err := readRequest(ctx, usage, call)
 	if err != nil {
 		return nil, err
 	}
@@ -76,10 +80,9 @@ func blameToken(err, badToken error) error {
 	}
 }
 
-func (s *Server) refuse(usage *quota.Usage, reply reply, r *http.Request, err error) {
+func (s *Server) refuse(usage *quota.Usage, reply reply, call *fasthttp.RequestCtx, err error) {
 	answer := s.Executor.Refuse(usage, err)
-	// A client that is cut off while it still writes never sees why.
-	_, _ = io.CopyN(io.Discard, r.Body, maxDrainedBytes)
+	drainBody(call)
 	if withStatus, hasStatus := errors.AsType[*requestError](err); hasStatus {
 		reply.send(withStatus.status, answer)
 	} else {

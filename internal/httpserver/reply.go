@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"net/http"
 
+	"github.com/valyala/fasthttp"
+
 	"hongbao/graph"
 	"hongbao/internal/apierr"
 )
@@ -20,15 +22,9 @@ var refusalStatus = map[apierr.Code]int{
 
 // reply writes a single answer.
 type reply struct {
-	w     http.ResponseWriter
+	to    *fasthttp.Response
 	media string
 }
-
-// Shared by all answers, since net/http only reads them.
-var (
-	typeJSON    = []string{mediaJSON + charset}
-	typeGraphQL = []string{mediaGraphQL + charset}
-)
 
 // answer gives a refusal its status under the media type in which the status tells whether the operation
 // ran. Older clients expect 200 for any GraphQL answer, but load balancers must see an overload.
@@ -37,22 +33,28 @@ func (r reply) answer(answer graph.Answer) {
 	case refused && (r.media == mediaGraphQL || answer.Code == apierr.Unavailable):
 		r.send(cmp.Or(refusalStatus[answer.Code], http.StatusBadRequest), answer)
 	case r.media == mediaEvents:
-		setEventHeaders(r.w.Header())
-		_, _ = r.w.Write(answer.JSON(nextEventStart, eventEnd+completeEvent))
+		setEventHeaders(&r.to.Header)
+		r.to.SetBodyRaw(answer.JSON(nextEventStart, eventEnd+completeEvent))
 	default:
 		r.send(http.StatusOK, answer)
 	}
 }
 
 func (r reply) send(status int, answer graph.Answer) {
-	header := r.w.Header()
-	header["Content-Type"] = typeJSON
 	if r.media == mediaGraphQL {
-		header["Content-Type"] = typeGraphQL
+		r.to.Header.SetContentType(mediaGraphQL + charset)
+	} else {
+		r.to.Header.SetContentType(mediaJSON + charset)
 	}
 	if status == http.StatusUnauthorized {
-		header.Set("WWW-Authenticate", "Bearer")
+		r.to.Header.Set("WWW-Authenticate", "Bearer")
 	}
-	r.w.WriteHeader(status)
-	_, _ = r.w.Write(answer.JSON("", ""))
+	r.to.SetStatusCode(status)
+	r.to.SetBodyRaw(answer.JSON("", "")) // fasthttp's own buffer would stay with the connection
+}
+
+func sendText(call *fasthttp.RequestCtx, status int, line string) {
+	call.SetStatusCode(status)
+	call.SetContentType("text/plain" + charset)
+	call.SetBodyString(line + "\n")
 }

@@ -7,10 +7,12 @@ import (
 	"errors"
 	"mime"
 	"net/http"
+	"net/url"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/goccy/go-json"
+	"github.com/valyala/fasthttp"
 
 	"hongbao/graph"
 	"hongbao/internal/apierr"
@@ -39,36 +41,38 @@ type parameters struct {
 }
 
 // readRequest reads a GET or a POST.
-func readRequest(ctx context.Context, usage *quota.Usage, w http.ResponseWriter, r *http.Request) (request graph.Request, invalid error) {
-	switch r.Method {
+func readRequest(ctx context.Context, usage *quota.Usage, call *fasthttp.RequestCtx) (request graph.Request, invalid error) {
+	switch string(call.Method()) {
 	case http.MethodGet:
-		w.Header().Set("Cache-Control", "no-store")
-		if err := usage.Received(ctx, int64(len(r.URL.RawQuery))); err != nil {
+		call.Response.Header.Set("Cache-Control", "no-store")
+		query := string(call.URI().QueryString())
+		if err := usage.Received(ctx, int64(len(query))); err != nil {
 			return graph.Request{}, err
 		}
-		usage.Decode(len(r.URL.RawQuery), func() { request, invalid = decodeURL(r) })
+		usage.Decode(len(query), func() { request, invalid = decodeURL(query) })
 		return request, invalid
 	case http.MethodPost:
-		if !isJSON(r.Header.Get("Content-Type")) {
+		if !isJSON(call.Request.Header.ContentType()) {
 			return graph.Request{}, badRequest(http.StatusUnsupportedMediaType, "send the body with `Content-Type: application/json`")
 		}
-		body, err := readBody(ctx, usage, r.Body, r.ContentLength)
+		body, err := readBody(ctx, usage, bodyOf(call), int64(call.Request.Header.ContentLength()))
 		if err != nil {
 			return graph.Request{}, err
 		}
 		usage.Decode(len(body), func() { request, invalid = decodeBody(body) })
 		return request, invalid
 	default:
-		w.Header().Set("Allow", "GET, POST")
+		call.Response.Header.Set("Allow", "GET, POST")
 		return graph.Request{}, badRequest(http.StatusMethodNotAllowed, "use POST, or GET for a query")
 	}
 }
 
-func isJSON(contentType string) bool {
-	if contentType != mediaJSON {
-		contentType, _, _ = mime.ParseMediaType(contentType)
+func isJSON(contentType []byte) bool {
+	if string(contentType) == mediaJSON {
+		return true
 	}
-	return contentType == mediaJSON
+	media, _, _ := mime.ParseMediaType(string(contentType))
+	return media == mediaJSON
 }
 
 func decodeBody(body []byte) (graph.Request, error) {
@@ -79,8 +83,8 @@ func decodeBody(body []byte) (graph.Request, error) {
 	return p.request(len(body))
 }
 
-func decodeURL(r *http.Request) (graph.Request, error) {
-	values := r.URL.Query()
+func decodeURL(query string) (graph.Request, error) {
+	values, _ := url.ParseQuery(query) // a pair that cannot be read is left out
 	p := parameters{Query: values.Get("query"), OperationName: values.Get("operationName")}
 	err := cmp.Or(
 		decodeJSON("`variables`", []byte(cmp.Or(values.Get("variables"), "null")), &p.Variables),
@@ -89,7 +93,7 @@ func decodeURL(r *http.Request) (graph.Request, error) {
 	if err != nil {
 		return graph.Request{}, err
 	}
-	return p.request(len(r.URL.RawQuery))
+	return p.request(len(query))
 }
 
 // request checks parameters that were decoded from so many bytes.

@@ -3,16 +3,21 @@
 package httpserver
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"io"
+	"log"
 	"log/slog"
 	"net"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/rs/cors"
+	"github.com/valyala/fasthttp"
 	"golang.org/x/net/netutil"
+	"golang.org/x/sync/errgroup"
 
 	"hongbao/graph"
 	"hongbao/internal/auth"
@@ -34,7 +39,7 @@ type Options struct {
 	Verifier       *auth.Verifier
 	AllowedOrigins []string
 	Ready          func(context.Context) error
-	Instrument     func(http.Handler) http.Handler // wraps /query
+	Instrument     Middleware // wraps /query; nil for none
 	Log            *slog.Logger
 }
 
@@ -42,76 +47,109 @@ type Options struct {
 type Server struct {
 	Options
 
-	http         *http.Server
+	small, large *fasthttp.Server // by the size of their buffers
+	moved        *movedConns
+	query        handler
+	pages        http.Handler
 	streams      *streams
 	negotiations negotiations
 }
 
 // New makes a server.
 func New(options Options) *Server {
-	s := &Server{Options: options, streams: newStreams(options.Quota), negotiations: newNegotiations()}
-	query := options.Instrument(http.HandlerFunc(s.serveQuery))
+	s := &Server{
+		Options: options, moved: newMovedConns(), pages: web.Handler(),
+		streams: newStreams(options.Quota), negotiations: newNegotiations(),
+	}
+	var middleware []Middleware
+	if options.Instrument != nil {
+		middleware = append(middleware, options.Instrument)
+	}
 	if len(options.AllowedOrigins) > 0 { // to the library, none means all
-		query = cors.New(cors.Options{
+		middleware = append(middleware, cors.New(cors.Options{
 			AllowedOrigins: options.AllowedOrigins, AllowedHeaders: []string{"*"}, MaxAge: int(time.Hour.Seconds()),
-		}).Handler(query)
+		}).Handler)
 	}
-	pages := web.Handler()
-	route := func(w http.ResponseWriter, r *http.Request) {
-		switch r.URL.Path {
-		case "/query":
-			query.ServeHTTP(w, r)
-		case "/healthz":
-			_, _ = fmt.Fprintln(w, "ok")
-		case "/readyz":
-			s.serveReady(w, r)
-		default:
-			pages.ServeHTTP(w, r)
-		}
-	}
-	s.http = &http.Server{
-		Handler: http.HandlerFunc(route), MaxHeaderBytes: quota.MaxHeaderBytes, ConnContext: withConn,
-		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout,
-		ErrorLog: slog.NewLogLogger(options.Log.Handler(), slog.LevelWarn),
-	}
+	s.query = around(s.serveQuery, middleware)
+	s.small, s.large = s.withBuffers(smallBufferBytes), s.withBuffers(largeBufferBytes)
 	return s
+}
+
+func (s *Server) withBuffers(readBytes int) *fasthttp.Server {
+	return &fasthttp.Server{
+		Handler: s.route, ErrorHandler: s.refuseUnparsed, ReadBufferSize: readBytes,
+		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout, CloseOnShutdown: true,
+		// A body is left to readBody, which takes room for it. This size is only what is read ahead.
+		StreamRequestBody: true, MaxRequestBodySize: 1, DisablePreParseMultipartForm: true,
+		NoDefaultServerHeader: true, NoDefaultContentType: true, LazyRequestTime: true,
+		// It logs malformed requests, and quotes their tokens even with SecureErrorLogMessage.
+		Logger: log.New(io.Discard, "", 0),
+	}
 }
 
 // Serve answers until Shutdown, and then returns http.ErrServerClosed.
 func (s *Server) Serve(on net.Listener) error {
-	return s.http.Serve(hangUpListener{netutil.LimitListener(on, quota.MaxConnections)})
+	clients := listener{netutil.LimitListener(on, quota.MaxConnections), s.Log}
+	// fasthttp overlooks a Shutdown that comes before its Serve.
+	defer context.AfterFunc(s.streams.draining, func() { _ = clients.Close() })()
+	var serving errgroup.Group
+	serving.Go(func() error { return s.large.Serve(s.moved) })
+	err := s.small.Serve(clients)
+	return cmp.Or(errors.Join(err, s.moved.Close(), serving.Wait()), http.ErrServerClosed)
 }
 
 // Shutdown finishes the requests that were accepted, and closes subscriptions so
 // that their clients reconnect elsewhere.
 func (s *Server) Shutdown(ctx context.Context) error {
-	s.streams.drain() // net/http would wait for SSE, and knows nothing of WebSockets
-	err := s.http.Shutdown(ctx)
+	s.streams.drain()
+	var stopping errgroup.Group
+	stopping.Go(func() error { return s.small.ShutdownWithContext(ctx) })
+	stopping.Go(func() error { return s.large.ShutdownWithContext(ctx) })
+	err := stopping.Wait()
 	s.streams.wait(ctx)
-	if err != nil {
-		_ = s.http.Close()
-	}
 	return err
 }
 
-// serveReady asks only the database: without Redis the server is slower, not wrong.
-func (s *Server) serveReady(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
-	defer cancel()
-	switch {
-	case s.streams.draining.Err() != nil:
-		http.Error(w, "shutting down", http.StatusServiceUnavailable)
-	case s.Ready(ctx) != nil:
-		http.Error(w, "the database does not answer", http.StatusServiceUnavailable)
+func (s *Server) route(call *fasthttp.RequestCtx) {
+	defer s.answerPanic(call)
+	switch string(call.Path()) {
+	case "/query":
+		s.query(context.Background(), call)
+	case "/healthz":
+		sendText(call, http.StatusOK, "ok")
+	case "/readyz":
+		s.serveReady(call)
 	default:
-		_, _ = fmt.Fprintln(w, "ok")
+		s.pages.ServeHTTP(adapt(call))
 	}
 }
 
-func (s *Server) serveQuery(w http.ResponseWriter, r *http.Request) {
-	if strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
-		s.serveWebSocket(w, r)
+func (s *Server) answerPanic(call *fasthttp.RequestCtx) {
+	if cause := recover(); cause != nil {
+		logPanic(s.Log, cause)
+		sendText(call, http.StatusInternalServerError, "internal error")
+		call.SetConnectionClose()
+	}
+}
+
+// serveReady asks only the database: without Redis the server is slower, not wrong.
+func (s *Server) serveReady(call *fasthttp.RequestCtx) {
+	ctx, cancel := context.WithTimeout(context.Background(), readyTimeout)
+	defer cancel()
+	switch {
+	case s.streams.draining.Err() != nil:
+		sendText(call, http.StatusServiceUnavailable, "shutting down")
+	case s.Ready(ctx) != nil:
+		sendText(call, http.StatusServiceUnavailable, "the database does not answer")
+	default:
+		sendText(call, http.StatusOK, "ok")
+	}
+}
+
+func (s *Server) serveQuery(ctx context.Context, call *fasthttp.RequestCtx) {
+	if bytes.EqualFold(call.Request.Header.Peek("Upgrade"), []byte("websocket")) {
+		s.serveWebSocket(ctx, call)
 	} else {
-		s.serveHTTP(w, r)
+		s.serveHTTP(ctx, call)
 	}
 }

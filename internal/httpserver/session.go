@@ -3,6 +3,7 @@ package httpserver
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -23,7 +24,12 @@ type session struct {
 	executor *graph.Executor
 	socket   *socket
 	stream   *stream
+	log      *slog.Logger
 	running  errgroup.Group
+	// stopClosing calls off the closing of the socket at its stream's end.
+	stopClosing func() bool
+	// subscribed is set by the read loop when it starts a subscription.
+	subscribed bool
 
 	mu     sync.Mutex
 	active map[string]*socketOperation // by id, until either side completes it
@@ -35,25 +41,41 @@ type socketOperation struct {
 	cancel context.CancelFunc // nil unless it is a subscription
 }
 
-func newSession(executor *graph.Executor, socket *socket, stream *stream) *session {
-	s := &session{executor: executor, socket: socket, stream: stream, active: map[string]*socketOperation{}}
+// newSession takes the socket and the stream over. Call serve.
+func newSession(executor *graph.Executor, socket *socket, stream *stream, log *slog.Logger) *session {
+	s := &session{executor: executor, socket: socket, stream: stream, log: log, active: map[string]*socketOperation{}}
+	s.stopClosing = context.AfterFunc(stream.ctx, func() { socket.closeFor(context.Cause(stream.ctx)) })
 	// An operation that has completed may still be running, or writing its answer.
 	s.running.SetLimit(2 * quota.MaxOperationsPerSocket)
 	return s
 }
 
-// serve returns once the socket is of no more use, and its operations have ended.
+// serve is the read loop. After a subscription a socket is mostly silent, so the loop goes on in a new goroutine:
+// this one's stack has grown in checking the request, and would stay so.
 func (s *session) serve() {
 	defer func() {
-		s.stream.cancel(nil)
-		_ = s.running.Wait()
+		if s.subscribed {
+			s.subscribed = false
+			go s.serve()
+		} else {
+			s.end()
+		}
 	}()
-	for {
+	defer closeOnPanic(s.log, s.socket.batch)
+	for !s.subscribed {
 		if err := s.receive(); err != nil {
 			s.socket.closeFor(err)
 			return
 		}
 	}
+}
+
+func (s *session) end() {
+	s.stream.cancel(nil)
+	_ = s.running.Wait()
+	s.stopClosing()
+	s.stream.close()
+	s.socket.finish()
 }
 
 // receive handles one message. An error ends the session.
@@ -141,6 +163,7 @@ func (s *session) start(o *socketOperation, operation *graph.Operation) {
 	ctx := s.stream.ctx
 	if operation.Kind() == ast.Subscription {
 		ctx, o.cancel = context.WithCancel(ctx)
+		s.subscribed = true
 	}
 	s.mu.Lock()
 	s.active[o.id] = o

@@ -1,18 +1,26 @@
 package httpserver
 
 import (
+	"bufio"
 	"context"
-	"net/http"
+	"net"
 	"runtime"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/valyala/fasthttp"
 )
 
-// maxCloseReasonBytes is all that a close frame holds.
-const maxCloseReasonBytes = 123
+const (
+	// maxCloseReasonBytes is all that a close frame holds.
+	maxCloseReasonBytes = 123
+
+	// An idle socket keeps its buffers, so they are small. Longer messages pass them by.
+	socketReadBytes  = 512
+	socketWriteBytes = 128 // a control frame; a batch gathers the others
+)
 
 // socket is a WebSocket that drops a client who is gone or does not read.
 type socket struct {
@@ -22,16 +30,28 @@ type socket struct {
 	closing sync.Once
 }
 
-// acceptSocket answers the request itself if it fails. Otherwise call finish.
-func acceptSocket(w http.ResponseWriter, r *http.Request, options *websocket.AcceptOptions) (*socket, error) {
-	s := &socket{batch: new(batchConn)}
-	var err error
-	if s.Conn, err = websocket.Accept(batchHijacker{w, s.batch}, r, options); err != nil {
-		return nil, err
-	}
+// hijacker hands the WebSocket library a connection, on which nothing is read or written until it is taken over.
+type hijacker struct {
+	*adaptor
+	conn net.Conn
+}
+
+func (h hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	return h.conn, bufio.NewReadWriter(bufio.NewReaderSize(h.conn, socketReadBytes), bufio.NewWriterSize(h.conn, socketWriteBytes)), nil
+}
+
+// acceptSocket sets the response, which is a refusal if it fails. Otherwise take the connection over, and call
+// keepAlive and then finish.
+func acceptSocket(call *fasthttp.RequestCtx, options *websocket.AcceptOptions) (_ *socket, err error) {
+	s := &socket{batch: &batchConn{Conn: connOf(call).Conn}}
+	w, r := adapt(call)
+	s.Conn, err = websocket.Accept(hijacker{w, s.batch}, r, options)
+	return s, err
+}
+
+func (s *socket) keepAlive() {
 	s.pinger = time.AfterFunc(time.Hour, s.ping)
 	s.pinger.Reset(keepAliveInterval) // only now, as ping uses the field
-	return s, nil
 }
 
 // ping is answered by browsers themselves.

@@ -2,9 +2,15 @@ package httpserver
 
 import (
 	"context"
+	"errors"
+	"io"
+	"net"
 	"net/http"
+	"os"
 	"sync"
 	"time"
+
+	"github.com/valyala/fasthttp"
 
 	"hongbao/graph"
 	"hongbao/internal/access"
@@ -18,7 +24,7 @@ const (
 	completeEvent  = "event: complete\ndata:" + eventEnd
 )
 
-func setEventHeaders(header http.Header) {
+func setEventHeaders(header *fasthttp.ResponseHeader) {
 	header.Set("Content-Type", mediaEvents+charset)
 	header.Set("Cache-Control", "no-store")
 	header.Set("X-Accel-Buffering", "no") // or nginx holds events back
@@ -27,7 +33,7 @@ func setEventHeaders(header http.Header) {
 // serveEvents speaks graphql-sse's "distinct connections" mode, or returns why it cannot begin. gqlgen's own
 // has no write deadline, and ends with `complete` when the server shuts down, after which a client does not
 // reconnect.
-func (s *Server) serveEvents(ctx context.Context, usage *quota.Usage, w http.ResponseWriter, operation *graph.Operation) error {
+func (s *Server) serveEvents(ctx context.Context, usage *quota.Usage, call *fasthttp.RequestCtx, operation *graph.Operation) error {
 	caller, err := access.CallerOf(ctx)
 	if err != nil {
 		return err
@@ -36,33 +42,43 @@ func (s *Server) serveEvents(ctx context.Context, usage *quota.Usage, w http.Res
 	if err != nil {
 		return &requestError{http.StatusTooManyRequests, err}
 	}
-	defer stream.close()
 	// Subscribed before the first byte, so that a client that sees the headers misses nothing.
 	subscription, err := operation.Subscribe(stream.ctx)
 	if err != nil {
+		stream.close()
 		return err
 	}
 
-	setEventHeaders(w.Header())
-	events := &eventWriter{w: w, stream: stream}
-	events.write([]byte(comment))
-	var keepingAlive sync.WaitGroup
-	keepingAlive.Go(events.keepAlive)
-	defer keepingAlive.Wait()
-	defer stream.cancel(nil)
-
-	if err := subscription.Each(stream.ctx, events.next); err != nil && stream.ctx.Err() == nil {
-		events.next(s.Executor.Refuse(usage, err)) // without `complete`, so the client reconnects
-	} else if stream.ctx.Err() == nil {
-		events.write([]byte(completeEvent))
-	}
+	setEventHeaders(&call.Response.Header)
+	call.SetConnectionClose() // which ends the body, also for a proxy that speaks HTTP/1.0
+	call.RemoveUserValue(heldUsageKey{})
+	s.takeOver(call, func(c net.Conn) {
+		defer usage.End()
+		defer stream.close()
+		s.sendEvents(&eventWriter{conn: c, stream: stream}, usage, subscription)
+	})
 	return nil
 }
 
-// eventWriter writes to an event stream, and ends it if the client does not read.
+func (s *Server) sendEvents(events *eventWriter, usage *quota.Usage, subscription *graph.Subscription) {
+	events.write([]byte(comment))
+	var watching sync.WaitGroup
+	watching.Go(events.watch)
+	defer watching.Wait()
+	defer func() { _ = events.conn.Close() }()
+
+	ctx := events.stream.ctx
+	if err := subscription.Each(ctx, events.next); err != nil && ctx.Err() == nil {
+		events.next(s.Executor.Refuse(usage, err)) // without `complete`, so the client reconnects
+	} else if ctx.Err() == nil {
+		events.write([]byte(completeEvent))
+	}
+}
+
+// eventWriter writes to an event stream, and ends it if the client is gone or does not read.
 type eventWriter struct {
 	mu     sync.Mutex
-	w      http.ResponseWriter
+	conn   net.Conn
 	stream *stream
 }
 
@@ -71,24 +87,20 @@ func (e *eventWriter) next(answer graph.Answer) { e.write(answer.JSON(nextEventS
 func (e *eventWriter) write(event []byte) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	control := http.NewResponseController(e.w)
-	_ = control.SetWriteDeadline(time.Now().Add(streamWriteTimeout))
-	_, err := e.w.Write(event)
-	if err == nil {
-		err = control.Flush()
-	}
-	if err != nil {
+	if _, err := (deadlineWriter{e.conn}).Write(event); err != nil {
 		e.stream.cancel(err)
 	}
 }
 
-func (e *eventWriter) keepAlive() {
+// watch keeps the connection alive until it is closed, or the client sends more than a stray line end.
+func (e *eventWriter) watch() {
+	stray := make([]byte, 16)
 	for {
-		select {
-		case <-time.After(keepAliveInterval):
-			e.write([]byte(comment))
-		case <-e.stream.ctx.Done():
+		_ = e.conn.SetReadDeadline(time.Now().Add(keepAliveInterval))
+		if _, err := io.ReadFull(e.conn, stray); !errors.Is(err, os.ErrDeadlineExceeded) {
+			e.stream.cancel(err)
 			return
 		}
+		e.write([]byte(comment))
 	}
 }

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
+	"net"
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/valyala/fasthttp"
 
 	"hongbao/internal/access"
 	"hongbao/internal/apierr"
@@ -60,27 +61,28 @@ func (s *socket) closeFor(err error) {
 }
 
 // serveWebSocket speaks graphql-transport-ws. gqlgen's own transport has other close codes than the protocol.
-func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
-	sock, err := acceptSocket(w, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, OriginPatterns: s.AllowedOrigins})
+func (s *Server) serveWebSocket(ctx context.Context, call *fasthttp.RequestCtx) {
+	sock, err := acceptSocket(call, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}, OriginPatterns: s.AllowedOrigins})
 	if err != nil {
 		return
 	}
-	defer sock.finish()
-	stream, err := s.initialise(sock, r)
-	if err != nil {
-		sock.closeFor(err)
-		return
-	}
-	defer stream.close()
-	stop := context.AfterFunc(stream.ctx, func() { sock.closeFor(context.Cause(stream.ctx)) })
-	defer stop()
-	sock.SetReadLimit(quota.MaxBodyBytes)
-	sock.send([]byte(ackMessage))
-	newSession(s.Executor, sock, stream).serve()
+	authorization := string(call.Request.Header.Peek("Authorization"))
+	s.takeOver(call, func(net.Conn) {
+		sock.keepAlive()
+		stream, err := s.initialise(ctx, sock, authorization)
+		if err != nil {
+			sock.closeFor(err)
+			sock.finish()
+			return
+		}
+		sock.SetReadLimit(quota.MaxBodyBytes)
+		sock.send([]byte(ackMessage))
+		newSession(s.Executor, sock, stream, s.Log).serve()
+	})
 }
 
 // initialise waits for connection_init, and opens the stream of its token's caller.
-func (s *Server) initialise(sock *socket, r *http.Request) (*stream, error) {
+func (s *Server) initialise(ctx context.Context, sock *socket, authorization string) (*stream, error) {
 	if sock.Subprotocol() != subprotocol {
 		return nil, &closeError{closeSubprotocol, "use the " + subprotocol + " subprotocol"}
 	}
@@ -88,11 +90,11 @@ func (s *Server) initialise(sock *socket, r *http.Request) (*stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	caller, err := s.Verifier.Verify(cmp.Or(init.authorization, r.Header.Get("Authorization")))
+	caller, err := s.Verifier.Verify(cmp.Or(init.authorization, authorization))
 	if err != nil {
 		return nil, closeWithCode(closeForbidden, err)
 	}
-	stream, err := s.streams.open(access.WithCaller(r.Context(), caller, nil), caller)
+	stream, err := s.streams.open(access.WithCaller(ctx, caller, nil), caller)
 	if err != nil {
 		return nil, closeWithCode(websocket.StatusTryAgainLater, err)
 	}

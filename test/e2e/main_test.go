@@ -31,7 +31,11 @@ func TestMain(m *testing.M) {
 	stop()
 	if status == 0 {
 		// os/signal keeps its loop for the life of the process.
-		if err := goleak.Find(goleak.IgnoreAnyFunction("os/signal.loop")); err != nil {
+		if err := goleak.Find(
+			goleak.IgnoreAnyFunction("os/signal.loop"),
+			goleak.IgnoreAnyFunction("github.com/valyala/fasthttp.updateServerDate.func1"),    // one for the process
+			goleak.IgnoreAnyFunction("github.com/valyala/fasthttp.(*workerPool).Start.func2"), // ends after its sleep
+		); err != nil {
 			log.Fatal(err)
 		}
 	}
