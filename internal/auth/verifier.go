@@ -56,7 +56,7 @@ func NewVerifier(ctx context.Context, keys Keys, log *slog.Logger) (*Verifier, e
 	v := &Verifier{keys: keys}
 	methods := []string{}
 	for _, secret := range keys.Secrets {
-		v.secrets.Keys, methods = append(v.secrets.Keys, []byte(secret)), []string{"HS256"}
+		v.secrets.Keys, methods = append(v.secrets.Keys, newSecret(secret)), []string{"HS256"}
 	}
 	if keys.JWKSURL != "" {
 		methods = append(methods, providerMethods...)
@@ -108,11 +108,12 @@ func (v *Verifier) Verify(authorization string) (*access.Caller, error) {
 func (v *Verifier) verify(text string) (*access.Caller, error) {
 	c := new(claims)
 	// Taking tokens apart by hand would be faster, but this parser is a security check, and better kept than ours would be.
+	// jwx is no faster, even with VerifyCompactFast.
 	token, err := v.parser.ParseWithClaims(text, c, v.keyFor)
 	if err != nil {
 		return nil, err
 	}
-	signedWithSecret := token.Method == jwt.SigningMethodHS256
+	signedWithSecret := token.Method == withSecret
 	caller, err := c.caller(v.keys.Claims, signedWithSecret)
 	if err != nil {
 		return nil, err
@@ -147,6 +148,7 @@ func (v *Verifier) checkAudienceIfAny(c *claims) error {
 
 func (v *Verifier) keyFor(token *jwt.Token) (any, error) {
 	if token.Method == jwt.SigningMethodHS256 {
+		token.Method = withSecret
 		return v.secrets, nil
 	}
 	return v.provider.keyFor(token)
