@@ -24,6 +24,8 @@ var httpClient = &http.Client{
 type Client struct {
 	URL   string // The server's base URL, without /query.
 	Token string // Empty for an anonymous caller.
+	// OverSocket has each call open a WebSocket, in place of an HTTP request.
+	OverSocket bool
 }
 
 // Vars are the variables of an operation.
@@ -43,6 +45,9 @@ type Response struct {
 // Call runs an operation and decodes its data. The error joins every *Error of the answer, and comes
 // with whatever data there was.
 func Call[T any](ctx context.Context, c Client, query string, vars Vars) (T, error) {
+	if c.OverSocket {
+		return callOverSocket[T](ctx, c, query, vars)
+	}
 	var none T
 	answer, err := c.post(ctx, query, vars, "application/json")
 	if err != nil {

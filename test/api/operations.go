@@ -74,6 +74,11 @@ func (c Client) Records(ctx context.Context, packetID string) ([]Record, error) 
 	return readNestedPages[Record](ctx, c, query, Vars{"id": packetID})
 }
 
+// Record returns a record, which has no ID if the caller cannot see one with this id.
+func (c Client) Record(ctx context.Context, id string) (Record, error) {
+	return Field[Record](ctx, c, `query($id: ID!) { result: record(id: $id) { `+RecordFields+` } }`, Vars{"id": id})
+}
+
 // Entries returns every movement of a wallet, newest first.
 func (c Client) Entries(ctx context.Context, userID, currency string) ([]Entry, error) {
 	const query = `query($user: ID, $currency: String!, $after: String) { result: wallet(userId: $user, currency: $currency) {

@@ -15,6 +15,8 @@ import (
 const (
 	PacketUpdated = `subscription($id: ID!) { result: packetUpdated(id: $id) { ` + PacketFields + ` } }`
 	PacketSent    = `subscription($groupId: ID!) { result: packetSent(groupId: $groupId) { ` + PacketFields + ` } }`
+	// CampaignUpdated leaves out the rounds.
+	CampaignUpdated = `subscription($id: ID!) { result: campaignUpdated(id: $id) { ` + CampaignFields + ` } }`
 )
 
 // Socket is a graphql-transport-ws connection. When the server closes it, websocket.CloseStatus
@@ -48,6 +50,19 @@ func (c Client) Dial(ctx context.Context) (*Socket, error) {
 		return nil, err
 	}
 	if err := socket.initialise(ctx, c.Token); err != nil {
+		socket.Close()
+		return nil, err
+	}
+	return socket, nil
+}
+
+// Open dials a socket and starts one operation on it.
+func (c Client) Open(ctx context.Context, query string, vars Vars) (*Socket, error) {
+	socket, err := c.Dial(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := socket.Subscribe(ctx, "1", query, vars); err != nil {
 		socket.Close()
 		return nil, err
 	}
@@ -104,7 +119,13 @@ func (s *Socket) Close() {
 }
 
 // Packet decodes a message of PacketUpdated or PacketSent. For "complete" it returns io.EOF.
-func (m Message) Packet() (Packet, error) { return decodeMessage[Packet](m) }
+func (m Message) Packet() (Packet, error) { return Result[Packet](m) }
+
+// Result decodes a message whose one root field has the alias "result". For "complete" it returns io.EOF.
+func Result[T any](m Message) (T, error) {
+	data, err := decodeMessage[aliased[T]](m)
+	return data.Result, err
+}
 
 // NextCampaign waits for a message of campaignUpdated, under the alias "result". For "complete" it returns io.EOF.
 func (s *Socket) NextCampaign(ctx context.Context) (Campaign, error) {
@@ -112,7 +133,20 @@ func (s *Socket) NextCampaign(ctx context.Context) (Campaign, error) {
 	if err != nil {
 		return Campaign{}, err
 	}
-	return decodeMessage[Campaign](message)
+	return Result[Campaign](message)
+}
+
+func callOverSocket[T any](ctx context.Context, c Client, query string, vars Vars) (none T, _ error) {
+	socket, err := c.Open(ctx, query, vars)
+	if err != nil {
+		return none, err
+	}
+	defer socket.Close()
+	message, err := socket.Next(ctx)
+	if err != nil {
+		return none, err
+	}
+	return decodeMessage[T](message)
 }
 
 func decodeMessage[T any](m Message) (none T, _ error) {
@@ -128,8 +162,8 @@ func decodeMessage[T any](m Message) (none T, _ error) {
 	default:
 		return none, fmt.Errorf("unexpected message %q", m.Type)
 	}
-	data, answered := Decode[aliased[T]](response)
-	return data.Result, errors.Join(err, answered)
+	data, answered := Decode[T](response)
+	return data, errors.Join(err, answered)
 }
 
 func write[P any](ctx context.Context, s *Socket, id, messageType string, payload P) error {

@@ -80,3 +80,21 @@ func (c Client) SetSendLimits(ctx context.Context, input SendLimits) (SendLimits
 	const query = `mutation($input: SendLimitsInput!) { result: setSendLimits(input: $input) { currency maxAtOnce maxPerDay timeZone } }`
 	return Field[SendLimits](ctx, c, query, Vars{"input": input})
 }
+
+// Erase calls eraseUser.
+func (c Client) Erase(ctx context.Context, userID string) (bool, error) {
+	return Field[bool](ctx, c, `mutation($id: ID!) { result: eraseUser(id: $id) }`, Vars{"id": userID})
+}
+
+// Summary is the schema's Summary, without the best luck.
+type Summary struct {
+	SentCount, GrabbedCount                   int
+	SentAmount, RefundedAmount, GrabbedAmount int64
+}
+
+// Summary returns a user's totals for all time.
+func (c Client) Summary(ctx context.Context, userID, currency string) (Summary, error) {
+	const query = `query($user: ID, $currency: String!) {
+		result: summary(userId: $user, currency: $currency) { sentCount grabbedCount sentAmount refundedAmount grabbedAmount } }`
+	return Field[Summary](ctx, c, query, Vars{"user": userID, "currency": currency})
+}

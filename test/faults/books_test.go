@@ -3,6 +3,7 @@ package faults
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -19,6 +20,11 @@ type books struct {
 	campaigns map[string]*campaignBook
 	rounds    map[string]*roundBook
 	prizes    map[string]*prizeBook
+	aliases   aliases
+	// What is from before the clients began is left out of the above.
+	past *past
+	// kept is the packets of the past that are still listed.
+	kept map[string]bool
 }
 
 type packetBook struct {
@@ -58,10 +64,14 @@ type prizeBook struct {
 }
 
 // readBooks reads all campaigns, the packets of everyone who tried to send, and the wallets of everyone in the log.
-func readBooks(ctx context.Context, c *clients) (*books, error) {
+func readBooks(ctx context.Context, c *clients, past *past) (_ *books, err error) {
 	b := &books{
 		packets: map[string]*packetBook{}, wallets: map[account]*walletBook{},
 		campaigns: map[string]*campaignBook{}, rounds: map[string]*roundBook{}, prizes: map[string]*prizeBook{},
+		past: past, kept: map[string]bool{},
+	}
+	if b.aliases, err = readAliases(ctx, c); err != nil {
+		return nil, err
 	}
 	if err := b.listCampaigns(ctx, c); err != nil {
 		return nil, err
@@ -92,6 +102,7 @@ func readBooks(ctx context.Context, c *clients) (*books, error) {
 			var balanceErr, entriesErr error
 			wallet.balance, balanceErr = client.Balance(ctx, owner.userID, owner.currency)
 			wallet.entries, entriesErr = client.Entries(ctx, owner.userID, owner.currency)
+			wallet.entries = slices.DeleteFunc(wallet.entries, func(e api.Entry) bool { return e.CreatedAt.Before(past.until) })
 			return errors.Join(balanceErr, entriesErr)
 		})
 	}
@@ -104,6 +115,9 @@ func (b *books) listCampaigns(ctx context.Context, c *clients) error {
 		return err
 	}
 	for _, ref := range listed {
+		if b.past.campaigns[ref.ID] {
+			continue
+		}
 		whole, err := c.campaign(ctx, ref.ID)
 		if err != nil {
 			return err
@@ -125,8 +139,9 @@ func (b *books) listCampaigns(ctx context.Context, c *clients) error {
 // listPackets knows a prize's packets by their greeting, which is the prize's name. No two prizes share one.
 func (b *books) listPackets(ctx context.Context, c *clients) error {
 	senders, prizes := map[string]bool{}, map[string]*prizeBook{}
+	maps.Copy(senders, b.past.senders)
 	for _, send := range c.history.sends {
-		senders[send.input.SenderID] = true
+		senders[b.aliases.shown(send.input.SenderID)] = true
 	}
 	for _, creation := range c.history.creations {
 		senders[creation.input.SenderID] = true
@@ -140,6 +155,10 @@ func (b *books) listPackets(ctx context.Context, c *clients) error {
 			return err
 		}
 		for _, p := range slices.Backward(sent) {
+			if p.CreatedAt.Before(b.past.until) {
+				b.kept[p.ID] = true
+				continue
+			}
 			packet := &packetBook{Packet: p, prize: prizes[p.Greeting]}
 			b.packets[p.ID] = packet
 			if packet.prize != nil {
@@ -172,7 +191,7 @@ func (b *books) listWallets(h *history) {
 		accounts[account{draw.input.UserID, coupon}] = true
 	}
 	for owner := range accounts {
-		b.wallets[owner] = &walletBook{}
+		b.wallets[account{b.aliases.shown(owner.userID), owner.currency}] = &walletBook{}
 	}
 }
 

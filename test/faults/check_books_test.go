@@ -29,7 +29,8 @@ func (v *verdict) checkMoney(final *books) {
 		}
 	}
 	for owner, wallet := range final.wallets {
-		var sum int64
+		sum := final.past.balances[owner]
+		paidIn[owner.currency] += sum
 		for _, entry := range wallet.entries {
 			sum += entry.Amount
 			switch entry.Kind {

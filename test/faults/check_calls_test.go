@@ -3,6 +3,7 @@ package faults
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"hongbao/test/api"
 )
@@ -18,9 +19,13 @@ func (v *verdict) checkCalls(h *history, blocked blocks, final *books) {
 	for id := range h.grabs {
 		v.expect(final.packets[id] != nil, existsOnce, "%s is gone", id)
 	}
+	terms := map[string]api.SendInput{}
+	for _, send := range h.sends {
+		terms[send.answer.ID] = send.input
+	}
 	for id, packet := range final.packets {
 		if packet.prize == nil {
-			v.checkGrabs(h.grabsOf(id), packet, blocked, final)
+			v.checkGrabs(v.checkTerms(h.grabsOf(id), terms[id], final), packet, blocked, final)
 		}
 	}
 	v.checkTips(h.tips, final)
@@ -29,6 +34,12 @@ func (v *verdict) checkCalls(h *history, blocked blocks, final *books) {
 	v.checkCancels(h.cancels, final)
 	for _, watch := range h.watches {
 		v.checkWatch(watch, final)
+	}
+	for _, watch := range h.campaignWatches {
+		v.checkCampaignWatch(watch, final)
+	}
+	for _, heard := range h.announcements {
+		v.checkAnnouncements(heard, final)
 	}
 }
 
@@ -122,10 +133,39 @@ func (v *verdict) checkTransfers(kind string, sign int64, transfers []transferCa
 	v.checkReferences(kind, transfers, effects)
 }
 
+// checkTerms checks that a packet's opening, recipients and passphrase turned away those whom they
+// must, and nobody else. It returns the other grabs.
+func (v *verdict) checkTerms(grabs []grabCall, terms api.SendInput, final *books) []grabCall {
+	return slices.DeleteFunc(grabs, func(grab grabCall) bool {
+		in, answer := grab.input, grab.answer
+		isStranger := terms.RecipientIDs != nil && !slices.Contains(terms.RecipientIDs, in.UserID)
+		guessed := in.Passphrase != terms.Passphrase
+		var lawful bool
+		switch {
+		case answer.Record != nil:
+			v.expect(!isStranger && !guessed && !answer.Record.GrabbedAt.Before(terms.OpensAt.Truncate(time.Microsecond)),
+				termsHold, "%+v won %+v of %+v", in, *answer.Record, terms)
+			return false
+		case answer.Status == api.NotOpenYet:
+			lawful = !terms.OpensAt.IsZero() && answer.Packet.State == api.Scheduled
+		case answer.Status == api.WrongPassphrase:
+			lawful = guessed
+		case answer.Status == api.NotARecipient && isStranger:
+			lawful = true
+		default:
+			return false
+		}
+		v.expect(lawful, refusalsAreTrue, "%+v was told %+v of %+v", in, answer, terms)
+		v.checkSighting(answer.Packet, final)
+		// An unanswered copy may land after the opening.
+		return answer.Status != api.NotOpenYet || grab.unknowns == 0
+	})
+}
+
 func (v *verdict) checkGrabs(grabs []grabCall, packet *packetBook, blocked blocks, final *books) {
 	type telling struct{ userID, status string }
 	told, askers := map[telling]int{}, map[string]bool{}
-	mayWinUnheard := map[string]bool{} // An unanswered copy may land where the block does not hold.
+	mayWinUnheard := map[string]bool{} // An unanswered copy may land after the opening, or where the block does not hold.
 	for _, grab := range grabs {
 		if !v.expect(grab.err == nil, answersAreKnown, "grab %+v: %v", grab.input, grab.err) ||
 			!v.expect(grab.answer.Packet.ID == packet.ID, answersAreFinal, "%+v was answered for %s", grab.input, grab.answer.Packet.ID) {
@@ -135,7 +175,7 @@ func (v *verdict) checkGrabs(grabs []grabCall, packet *packetBook, blocked block
 		user := grab.input.UserID
 		v.checkGrab(grab, packet, blocked.of(user))
 		told[telling{user, grab.answer.Status}]++
-		if grab.answer.Status != api.NotARecipient {
+		if grab.answer.Status != api.NotARecipient && grab.answer.Status != api.NotOpenYet {
 			askers[user] = true
 		} else if grab.unknowns > 0 {
 			mayWinUnheard[user] = true
@@ -166,6 +206,7 @@ func (v *verdict) checkGrab(grab grabCall, packet *packetBook, block stoppage) {
 			"%+v was told %s, but holds %+v and the packet is %s", grab.input, answer.Status, held, packet.State)
 		// A packet often closes later anyway, which would hide an answer given too soon.
 		v.expect(answer.Packet.State == answer.Status, answersAreFinal, "%+v was told %s of %+v", grab.input, answer.Status, answer.Packet)
+	case api.NotOpenYet: // checkTerms has judged it.
 	case api.NotARecipient:
 		// A server hears of an unblock a little later.
 		v.expect(block.made.began < grab.ended, refusalsAreTrue, "%+v was told %s", grab.input, answer.Status)
@@ -201,6 +242,32 @@ func (v *verdict) checkWatch(watch watchCall, final *books) {
 	v.expect(watch.err == nil && last.Closed(), watchersReachFinal, "the watcher of %s ended at %+v: %v", watch.input, progressOf(last), watch.err)
 }
 
+func (v *verdict) checkCampaignWatch(watch campaignWatchCall, final *books) {
+	campaign := final.campaigns[watch.input]
+	if !v.expect(campaign != nil, existsOnce, "campaign %s is gone", watch.input) {
+		return
+	}
+	var last api.Campaign
+	for _, states := range watch.answer {
+		for i, state := range states {
+			v.expect(i == 0 || state.Version > last.Version && winCount(state) >= winCount(last), watchersReachFinal, "%+v followed %+v", state, last)
+			v.expect(state.ID == campaign.ID && state.Version <= campaign.Version, answersAreFinal, "%+v ended as %+v", state, campaign.Campaign)
+			last = state
+		}
+	}
+	v.expect(watch.err == nil && last.State == api.Ended && winCount(last) == winCount(campaign.Campaign), watchersReachFinal,
+		"the watcher of %s ended at %+v: %v", watch.input, last, watch.err)
+}
+
+// checkAnnouncements asks only that what was heard is true: packetSent may miss a packet.
+func (v *verdict) checkAnnouncements(heard announcementCall, final *books) {
+	for _, state := range heard.answer {
+		if packet := v.checkSighting(progressOf(state), final); packet != nil {
+			v.expect(packet.GroupID == heard.input, termsHold, "%s heard of %+v", heard.input, packet.Packet)
+		}
+	}
+}
+
 // checkSighting checks that a packet really passed through a state in which it was seen. It returns
 // the packet, or nil if it is lost.
 func (v *verdict) checkSighting(seen api.Progress, final *books) *packetBook {
@@ -210,7 +277,8 @@ func (v *verdict) checkSighting(seen api.Progress, final *books) *packetBook {
 	}
 	passed := seen == progressOf(packet.Packet)
 	if taken := packet.Count - seen.RemainingCount; !passed && taken >= 0 && taken <= len(packet.records) {
-		passed = seen.State == api.Open && seen.Version < packet.Version &&
+		wasScheduled := seen.State == api.Scheduled && taken == 0 && packet.CreatedAt.Before(packet.OpensAt)
+		passed = (seen.State == api.Open || wasScheduled) && seen.Version < packet.Version &&
 			seen.RemainingAmount == packet.TotalAmount-sumOf(packet.records[:taken])
 	}
 	v.expect(passed, answersAreFinal, "%+v was seen, but it ended as %+v", seen, progressOf(packet.Packet))

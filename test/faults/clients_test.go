@@ -3,7 +3,6 @@ package faults
 import (
 	"context"
 	"errors"
-	"io"
 	"math/rand/v2"
 	"time"
 
@@ -21,6 +20,9 @@ const (
 	patientTimeout = 8 * time.Second
 	// Some repeats come late, so that a share admitted in Redis stays unclaimed while others ask.
 	lateRepeat = 2 * time.Second
+	// Where clients mix transports, these few take the less usual one.
+	socketOneIn      = 16
+	eventStreamOneIn = 3
 )
 
 // clients call the servers as a careful host does, and log every call. Each method takes the number
@@ -28,6 +30,8 @@ const (
 type clients struct {
 	urls    []string
 	history history
+	// mixesTransports sends some calls over WebSockets, and some subscriptions over server-sent events.
+	mixesTransports bool
 }
 
 func newClients(s *stack) *clients {
@@ -64,10 +68,15 @@ func sometimes(rare, usual time.Duration) time.Duration {
 // operation is a method of api.Client.
 type operation[I, A any] func(api.Client, context.Context, I) (A, error)
 
-func (op operation[I, A]) attempt(ctx context.Context, client api.Client, input I) (A, error) {
+func (op operation[I, A]) attempt(ctx context.Context, c *clients, client api.Client, input I) (A, error) {
 	ctx, cancel := context.WithTimeout(ctx, sometimes(hastyTimeout, patientTimeout))
 	defer cancel()
-	return op(client, ctx, input)
+	client.OverSocket = c.mixesTransports && rand.IntN(socketOneIn) == 0
+	answer, err := op(client, ctx, input)
+	if client.OverSocket && err == nil {
+		c.history.note(overSocket)
+	}
+	return answer, err
 }
 
 func perform[I, A any](ctx context.Context, c *clients, first int, token string, op operation[I, A], input I) call[I, A] {
@@ -75,7 +84,7 @@ func perform[I, A any](ctx context.Context, c *clients, first int, token string,
 	done.began = c.history.now()
 	done.err = c.persist(ctx, first, token, func(client api.Client, unknowns int) (err error) {
 		done.unknowns = unknowns
-		done.answer, err = op.attempt(ctx, client, input)
+		done.answer, err = op.attempt(ctx, c, client, input)
 		return err
 	})
 	done.ended = c.history.now()
@@ -87,7 +96,7 @@ func performMany[I, A any](ctx context.Context, c *clients, first int, op operat
 	var done []call[I, A]
 	began := c.history.now()
 	err := c.persist(ctx, first, serviceToken, func(client api.Client, unknowns int) error {
-		results, err := op.attempt(ctx, client, pending)
+		results, err := op.attempt(ctx, c, client, pending)
 		var unanswered []I
 		for i, input := range pending {
 			if i >= len(results) || results[i] == nil {
@@ -125,7 +134,11 @@ func (c *clients) withdraw(ctx context.Context, first int, input api.TransferInp
 
 // grab asks with the user's own token.
 func (c *clients) grab(ctx context.Context, first int, input api.GrabInput) grabCall {
-	done := perform(ctx, c, first, testenv.UserToken(input.UserID), api.Client.Grab, input)
+	var groups []string
+	if input.GroupID != "" {
+		groups = []string{input.GroupID}
+	}
+	done := perform(ctx, c, first, testenv.UserToken(input.UserID, groups...), api.Client.Grab, input)
 	c.history.recordGrab(done)
 	return done
 }
@@ -134,38 +147,4 @@ func (c *clients) grabMany(ctx context.Context, first int, inputs []api.GrabInpu
 	for _, done := range performMany(ctx, c, first, api.Client.GrabMany, inputs) {
 		c.history.recordGrab(done)
 	}
-}
-
-// watch follows a packet until a subscription completes. It reconnects only when one fails, so a
-// subscription that falls silent is caught.
-func (c *clients) watch(ctx context.Context, first int, userID, packetID string) {
-	ctx, cancel := context.WithTimeout(ctx, 2*patience)
-	defer cancel()
-	done := watchCall{input: packetID}
-	done.err = c.persist(ctx, first, testenv.UserToken(userID), func(client api.Client, unknowns int) error {
-		states, err := follow(ctx, client, packetID)
-		done.unknowns, done.answer = unknowns, append(done.answer, states)
-		return err
-	})
-	record(&c.history, &c.history.watches, done, acknowledged)
-}
-
-func follow(ctx context.Context, client api.Client, packetID string) ([]api.Packet, error) {
-	socket, err := client.Dial(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer socket.Close()
-	if err := socket.Subscribe(ctx, "watch", api.PacketUpdated, api.Vars{"id": packetID}); err != nil {
-		return nil, err
-	}
-	var states []api.Packet
-	err = readUntil(ctx, socket, func(state api.Packet) bool {
-		states = append(states, state)
-		return false
-	})
-	if err == io.EOF { //nolint:errorlint // A wrapped EOF is a dropped connection, not "complete".
-		return states, nil
-	}
-	return states, err
 }

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"testing"
 
@@ -60,7 +61,7 @@ func (r *trial) readDeliveries(final *books) deliveries {
 		return r.tail.advance(ctx, r.server(0).asService()) == nil && len(r.tail.events) >= expected
 	}, patience, pollInterval, "the feed never came to %d events", expected)
 
-	var fresh feedTail
+	fresh := feedTail{cursor: r.past.cursor}
 	require.NoError(r.t, r.read(ctx, func(client api.Client) error { return fresh.advance(ctx, client) }))
 	d := deliveries{feed: fresh.events, tailed: r.tail.events}
 	if r.webhooks != nil {
@@ -90,8 +91,10 @@ func (f *feedTail) advance(ctx context.Context, client api.Client) error {
 type webhookReceiver struct {
 	env []string // The settings that point a server at it.
 
-	mu     sync.Mutex
-	events map[string]webhookEvent
+	mu      sync.Mutex
+	events  map[string]webhookEvent
+	seen    map[string]bool // With those of the past.
+	leaders map[string]bool // The events with which a delivery has begun.
 }
 
 func startWebhookReceiver(t *testing.T) *webhookReceiver {
@@ -100,7 +103,7 @@ func startWebhookReceiver(t *testing.T) *webhookReceiver {
 	verifier, err := standardwebhooks.NewWebhook(secret)
 	require.NoError(t, err)
 
-	receiver := &webhookReceiver{events: map[string]webhookEvent{}}
+	receiver := &webhookReceiver{events: map[string]webhookEvent{}, seen: map[string]bool{}, leaders: map[string]bool{}}
 	listener := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
 		body, err := io.ReadAll(request.Body)
 		if err != nil { // The sender was killed in mid-request.
@@ -130,12 +133,34 @@ func (w *webhookReceiver) keep(t *testing.T, events []webhookEvent) {
 	t.Helper()
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.leaders[events[0].ID] = true
 	for _, event := range events {
-		if earlier, seen := w.events[event.ID]; seen {
-			assert.Equal(t, earlier, event, "event %s changed between deliveries", event.ID)
+		if !w.seen[event.ID] {
+			w.events[event.ID], w.seen[event.ID] = event, true
+		} else if first, kept := w.events[event.ID]; kept {
+			// A replay may come after an erasure.
+			if strings.HasPrefix(event.UserID, aliasPrefix) {
+				event.UserID = first.UserID
+			}
+			if strings.HasPrefix(event.SenderID, aliasPrefix) {
+				event.SenderID = first.SenderID
+			}
+			assert.Equal(t, first, event, "event %s changed between deliveries", event.ID)
 		}
-		w.events[event.ID] = event
 	}
+}
+
+func (w *webhookReceiver) hasLed(eventID string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.leaders[eventID]
+}
+
+// startAfresh makes all events so far a thing of the past.
+func (w *webhookReceiver) startAfresh() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	clear(w.events)
 }
 
 func (w *webhookReceiver) count() int {

@@ -14,6 +14,7 @@ import (
 const (
 	acknowledged = "acknowledged"
 	unknown      = "unknown"
+	overSocket   = "over a socket"
 )
 
 // call is one operation, repeated until its outcome was known.
@@ -39,7 +40,9 @@ type (
 	cancelCall   = call[string, api.Packet]
 	transferCall = call[api.TransferInput, api.Entry]
 	// A watch is answered by the states that each of its subscriptions delivered.
-	watchCall = call[string, [][]api.Packet]
+	watchCall         = call[string, [][]api.Packet]
+	campaignWatchCall = call[string, [][]api.Campaign]
+	announcementCall  = call[string, []api.Packet]
 
 	createCall      = call[api.CampaignInput, api.Campaign]
 	addRoundCall    = call[api.AddRoundInput, api.Round]
@@ -52,6 +55,7 @@ type (
 	revokeCall     = call[api.RevokeInput, api.Revocation]
 	blockCall      = call[string, api.User]
 	sendLimitsCall = call[api.SendLimits, api.SendLimits]
+	eraseCall      = call[leaver, bool]
 )
 
 // history is the log of everything that the clients asked and were told.
@@ -64,7 +68,10 @@ type history struct {
 	cancels     []cancelCall
 	deposits    []transferCall
 	withdrawals []transferCall
-	watches     []watchCall
+
+	watches         []watchCall
+	campaignWatches []campaignWatchCall
+	announcements   []announcementCall
 
 	creations    []createCall
 	addedRounds  []addRoundCall
@@ -78,6 +85,7 @@ type history struct {
 	blocks      []blockCall
 	unblocks    []blockCall
 	sendLimits  []sendLimitsCall
+	erasures    []eraseCall
 
 	faulty []error // INTERNAL errors, which no outside fault excuses.
 	tally  tally
@@ -109,6 +117,14 @@ func (t *tally) add(outcome string, err error, unknowns int) {
 	if unknowns > 0 {
 		t.outcomes[unknown] += unknowns
 	}
+}
+
+func (t tally) plus(other tally) tally {
+	sum := tally{t.operations + other.operations, t.requests + other.requests, maps.Clone(other.outcomes)}
+	for outcome, count := range t.outcomes {
+		sum.outcomes[outcome] += count
+	}
+	return sum
 }
 
 // grabLog is the grabs of one packet. Most of a long storm's calls are told that a packet has
@@ -156,6 +172,13 @@ func (h *history) recordRequest(err error) {
 	if api.CodeOf(err) == api.Internal {
 		h.faulty = append(h.faulty, err)
 	}
+}
+
+// note counts an outcome that is no operation of its own.
+func (h *history) note(outcome string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.tally.outcomes[outcome]++
 }
 
 func (h *history) count() tally {

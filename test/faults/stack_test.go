@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -145,8 +146,12 @@ func (s *stack) awaitReady(t *testing.T) {
 // runCommand runs one of the binary's commands on the database.
 func (s *stack) runCommand(t *testing.T, command string) {
 	t.Helper()
-	output, err := testenv.Command(t.Context(), s.binary, []string{"DATABASE_URL=" + s.databaseURL}, command).CombinedOutput()
+	output, err := s.command(t.Context(), command).CombinedOutput()
 	require.NoError(t, err, "hongbao %s: %s", command, output)
+}
+
+func (s *stack) command(ctx context.Context, args ...string) *exec.Cmd {
+	return testenv.Command(ctx, s.binary, []string{"DATABASE_URL=" + s.databaseURL}, args...)
 }
 
 // keyPrefix starts the names of a packet's or a campaign's keys in Redis.

@@ -32,14 +32,25 @@ type trial struct {
 	stopping atomic.Bool
 	plays    atomic.Int64
 	tail     feedTail
-	sales    []sale
+	// tailCursor is how far the tail has read, for others to see while it goes on.
+	tailCursor atomic.Pointer[string]
+	past       *past
+	archived   chan struct{} // Closed once no archive is under way.
+	sales      []sale
 }
 
 // startTrial starts count servers on the stack, with the settings in env.
 func (s *stack) startTrial(t *testing.T, count int, env ...string) *trial {
 	t.Helper()
 	s.startServers(t, count, env...)
-	r := &trial{stack: s, clients: newClients(s), t: t}
+	r := s.newTrial(t, &past{})
+	close(r.archived)
+	return r
+}
+
+func (s *stack) newTrial(t *testing.T, past *past) *trial {
+	r := &trial{stack: s, clients: newClients(s), t: t, past: past, tail: feedTail{cursor: past.cursor}, archived: make(chan struct{})}
+	r.tailCursor.Store(&past.cursor)
 	t.Cleanup(r.stopLoad)
 	return r
 }
@@ -48,7 +59,8 @@ func (s *stack) startTrial(t *testing.T, count int, env ...string) *trial {
 func (r *trial) startLoad(hosts int) {
 	ctx := r.t.Context()
 	for i := range hosts {
-		h := &host{clients: r.clients, name: fmt.Sprint("host", i), random: mathrand.New(mathrand.NewPCG(*seed, uint64(i)))}
+		number := r.past.parts*hosts + i
+		h := &host{clients: r.clients, name: fmt.Sprint("host", number), random: mathrand.New(mathrand.NewPCG(*seed, uint64(number))), archived: r.archived}
 		play := h.playFor(i)
 		r.load.Go(func() {
 			for !r.stopping.Load() {
@@ -61,6 +73,7 @@ func (r *trial) startLoad(hosts int) {
 		for turn := 0; !r.stopping.Load(); turn++ {
 			// A failed read leaves the cursor where it was, for the next turn.
 			_ = r.tail.advance(ctx, r.server(turn).asService())
+			r.tailCursor.Store(new(r.tail.cursor))
 			time.Sleep(pollInterval)
 		}
 	})
@@ -89,15 +102,17 @@ func (r *trial) verify() *books {
 	for _, s := range r.sales {
 		r.change(r.t.Context(), 0, endCampaign, s.campaignID)
 	}
-	final, err := readBooks(r.t.Context(), r.clients)
+	final, err := readBooks(r.t.Context(), r.clients, r.past)
 	require.NoError(r.t, err)
+	delivered := r.readDeliveries(final)
 
 	var v verdict
+	v.checkErasures(&r.history, final, delivered)
 	blocked := v.checkBlocks(&r.history)
 	v.checkCalls(&r.history, blocked, final)
 	v.checkCampaigns(&r.history, blocked, final)
 	v.checkMoney(final)
-	v.checkEvents(final, r.readDeliveries(final))
+	v.checkEvents(final, delivered)
 	v.report(r.t)
 	r.runCommand(r.t, "audit")
 	return final

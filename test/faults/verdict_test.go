@@ -19,6 +19,7 @@ const (
 	answersAreFinal    rule = "no answer is contradicted later"
 	oneShareEach       rule = "a user has one share at most, and a share one user"
 	enoughAskersSell   rule = "a packet or an unpaced round with enough askers sells out"
+	termsHold          rule = "a packet keeps to its group, its opening, its recipients and its passphrase"
 	moneyAddsUp        rule = "money adds up"
 	feedIsComplete     rule = "the feed holds every event once, in order"
 	feedOnlyGrows      rule = "nothing appears or vanishes behind a cursor"
@@ -35,6 +36,9 @@ const (
 	capsHold              rule = "nobody sends more than a cap"
 	referencesAreUsedOnce rule = "a reference moves money once"
 	revocationsAreExact   rule = "a revocation takes back once, no more than was won, and a restock keeps the count"
+
+	erasuresHold    rule = "an erased user has one alias and an empty wallet, and their id is in no answer and gains nothing"
+	archivesKeepAll rule = "what an archive takes is in its files and in the summaries, and the rest is kept"
 )
 
 const shownBreachesPerRule = 5

@@ -53,7 +53,7 @@ type campaignRun struct {
 // playCampaign creates a campaign and plays one or two rounds, all of which are closed when it returns.
 func (h *host) playCampaign(ctx context.Context) {
 	run := &campaignRun{host: h, input: h.newCampaign(), willPause: h.oneIn(2)}
-	for _, user := range h.random.Perm(userCount)[:2+h.random.IntN(maxPlayers)] {
+	for _, user := range h.random.Perm(scaled(userCount))[:2+h.random.IntN(scaled(maxPlayers))] {
 		run.players = append(run.players, userName(user))
 	}
 	run.fund(ctx, run.input.Rounds...)
@@ -62,6 +62,13 @@ func (h *host) playCampaign(ctx context.Context) {
 		return
 	}
 	run.id = created.answer.ID
+	if h.oneIn(3) {
+		var watcher sync.WaitGroup
+		server := h.anyServer()
+		watcher.Go(func() { h.clients.watchCampaign(ctx, server, run.id) })
+		defer watcher.Wait()
+		defer h.clients.change(ctx, h.anyServer(), endCampaign, run.id)
+	}
 
 	rounds := created.answer.Rounds.Nodes
 	addsRound := len(rounds) == 1 && h.oneIn(2)
@@ -99,7 +106,7 @@ func (h *host) newRound() api.RoundInput {
 		round.DurationSeconds = 1 + h.random.IntN(maxShortRoundSeconds)
 	}
 	for range 1 + h.random.IntN(maxPrizes) {
-		prize := api.PrizeInput{Name: h.newKey(), Currency: currency, Count: 1 + h.random.IntN(maxPrizeShares)}
+		prize := api.PrizeInput{Name: h.newKey(), Currency: currency, Count: 1 + h.random.IntN(scaled(maxPrizeShares))}
 		if h.oneIn(3) {
 			prize.Currency, prize.TotalAmount, prize.Codes = coupon, int64(prize.Count), h.newCodes(prize.Count)
 		} else {
@@ -163,7 +170,7 @@ func (c *campaignRun) playRound(ctx context.Context, round api.Round, isLast boo
 	if c.willPause {
 		c.willPause = false
 		wins = c.wave(ctx, round, early, c.greedyTaps(ctx, round), changing(pauseCampaign))
-		c.clients.drawMany(ctx, c.anyServer(), taps[:min(drawsPerBatch, len(taps))])
+		c.clients.drawMany(ctx, c.anyServer(), taps[:min(scaled(drawsPerBatch), len(taps))])
 		changing(pauseCampaign)(c.anyServer()) // Its answer shows whether anyone has won since the first.
 		withMiddle = append(withMiddle, changing(resumeCampaign))
 	} else {
@@ -183,7 +190,7 @@ func (c *campaignRun) playRound(ctx context.Context, round api.Round, isLast boo
 		c.wave(ctx, round, late, append(withLate, func(server int) { c.clients.cancelRound(ctx, server, round.ID) })...)
 	}
 	// Asking again once all is over must change no win.
-	c.clients.drawMany(ctx, c.anyServer(), taps[:min(2*drawsPerBatch, len(taps))])
+	c.clients.drawMany(ctx, c.anyServer(), taps[:min(2*scaled(drawsPerBatch), len(taps))])
 }
 
 // newTaps returns the players' taps in any order. Some come twice, and some are one too many.
@@ -215,7 +222,7 @@ func (c *campaignRun) greedyTaps(ctx context.Context, round api.Round) act {
 
 func (c *campaignRun) newTopUp(ctx context.Context, round api.Round) act {
 	prize := round.Prizes[c.random.IntN(len(round.Prizes))]
-	input := api.TopUpInput{PrizeID: prize.ID, Count: 1 + c.random.IntN(maxPrizeShares/2), IdempotencyKey: c.newKey()}
+	input := api.TopUpInput{PrizeID: prize.ID, Count: 1 + c.random.IntN(scaled(maxPrizeShares)/2), IdempotencyKey: c.newKey()}
 	share := min(prize.MaxAmount, prize.MinAmount+c.random.Int64N(maxShareAmount/2))
 	input.TotalAmount = share * int64(input.Count)
 	if prize.Currency == coupon {
@@ -260,7 +267,7 @@ func (c *campaignRun) wave(ctx context.Context, round api.Round, taps []api.Draw
 			c.clients.draw(ctx, server, tap)
 		})
 	}
-	batches := slices.Collect(slices.Chunk(taps[singles:], drawsPerBatch))
+	batches := slices.Collect(slices.Chunk(taps[singles:], scaled(drawsPerBatch)))
 	answers := make([][]drawCall, len(batches))
 	for i, batch := range batches {
 		c.soon(&crowd, start, func(server int) { answers[i] = c.clients.drawMany(ctx, server, batch) })

@@ -29,6 +29,9 @@ const (
 	shortLifetime = 1500 * time.Millisecond
 )
 
+// scaled is a number of users or shares, or the size of a batch, under -crowd.
+func scaled(n int) int { return n * *crowdFactor }
+
 // ending is how a host means its packet to end. A race may end it in another way.
 type ending int
 
@@ -47,6 +50,8 @@ type host struct {
 	random  *rand.Rand
 	name    string
 	keys    int
+	// archived is closed once no archive is under way.
+	archived <-chan struct{}
 }
 
 // playFor is what the host with a number does again and again. Each keeps to one play, so that a
@@ -55,10 +60,14 @@ func (h *host) playFor(number int) func(context.Context) {
 	switch {
 	case number%4 == 3:
 		return h.playCampaign
+	case number%16 == 2:
+		return h.playGroup
 	case number >= shortStormHosts: // Each block stops all writes for a moment, so more would slow a long storm.
 		return h.playPacket
 	case number%16 == 5:
 		return h.playSuspect
+	case number%16 == 6:
+		return h.playLeaver
 	case number%16 == 9:
 		return h.playSpender
 	case number%16 == 13:
@@ -87,7 +96,7 @@ func (h *host) playPacket(ctx context.Context) {
 
 	var crowd sync.WaitGroup
 	if end != staysOpen {
-		server, watcher := h.anyServer(), userName(h.random.IntN(userCount))
+		server, watcher := h.anyServer(), h.anyUser()
 		crowd.Go(func() { h.clients.watch(ctx, server, watcher, packet.ID) })
 	}
 	start := time.Now()
@@ -113,13 +122,13 @@ func (h *host) playPacket(ctx context.Context) {
 			}
 		})
 	}
-	for batch := range slices.Chunk(grabs[singles:], grabsPerBatch) {
+	for batch := range slices.Chunk(grabs[singles:], scaled(grabsPerBatch)) {
 		h.soon(&crowd, start, func(server int) { h.clients.grabMany(ctx, server, batch) })
 	}
 	crowd.Wait()
 
 	// Asking again once all is over must change no answer.
-	h.clients.grabMany(ctx, h.anyServer(), grabs[:min(grabsPerBatch, len(grabs))])
+	h.clients.grabMany(ctx, h.anyServer(), grabs[:min(scaled(grabsPerBatch), len(grabs))])
 	if h.oneIn(repeatOneIn) {
 		h.clients.send(ctx, h.anyServer(), input)
 	}
@@ -128,7 +137,7 @@ func (h *host) playPacket(ctx context.Context) {
 func (h *host) transfer(ctx context.Context, move func(context.Context, int, api.TransferInput), userID string) {
 	input := api.TransferInput{
 		UserID: userID, Currency: currency, IdempotencyKey: h.newKey(),
-		Amount: 1 + h.random.Int64N(maxShares*maxShareAmount/2),
+		Amount: 1 + h.random.Int64N(int64(scaled(maxShares))*maxShareAmount/2),
 	}
 	move(ctx, h.anyServer(), input)
 	if h.oneIn(repeatOneIn) {
@@ -137,7 +146,7 @@ func (h *host) transfer(ctx context.Context, move func(context.Context, int, api
 }
 
 func (h *host) newPacket(sender string, end ending) api.SendInput {
-	count := 2 + h.random.IntN(maxShares-1)
+	count := 2 + h.random.IntN(scaled(maxShares)-1)
 	input := api.SendInput{
 		SenderID: sender, Currency: currency, IdempotencyKey: h.newKey(),
 		Count: count, TotalAmount: int64(count * (1 + h.random.IntN(maxShareAmount))),
@@ -160,10 +169,10 @@ func (h *host) newCrowd(packet api.Packet, end ending) []api.GrabInput {
 	case end != sellsOut:
 		askers = 1 + h.random.IntN(packet.Count+singleGrabs)
 	case h.random.IntN(4) > 0:
-		askers = min(userCount, packet.Count+h.random.IntN(maxLosers))
+		askers = min(scaled(userCount), packet.Count+h.random.IntN(scaled(maxLosers)))
 	}
 	var grabs []api.GrabInput
-	for _, user := range h.random.Perm(userCount)[:askers] {
+	for _, user := range h.random.Perm(scaled(userCount))[:askers] {
 		grab := api.GrabInput{PacketID: packet.ID, UserID: userName(user)}
 		grabs = append(grabs, grab)
 		if h.oneIn(repeatOneIn) {
@@ -186,6 +195,8 @@ func (h *host) soon(group *sync.WaitGroup, start time.Time, do act) {
 func (h *host) oneIn(n int) bool { return h.random.IntN(n) == 0 }
 
 func (h *host) anyServer() int { return h.random.IntN(len(h.clients.urls)) }
+
+func (h *host) anyUser() string { return userName(h.random.IntN(scaled(userCount))) }
 
 func (h *host) newKey() string {
 	h.keys++

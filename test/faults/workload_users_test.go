@@ -45,7 +45,7 @@ func (h *host) newTip(ctx context.Context) act {
 	users := h.random.Perm(senderCount)
 	input := api.TipInput{
 		SenderID: userName(users[0]), UserID: userName(users[1]), Currency: currency, IdempotencyKey: h.newKey(),
-		Amount: 1 + h.random.Int64N(maxShares*maxShareAmount/4),
+		Amount: 1 + h.random.Int64N(int64(scaled(maxShares))*maxShareAmount/4),
 	}
 	repeats := h.oneIn(repeatOneIn)
 	return func(server int) {
@@ -91,7 +91,7 @@ func (h *host) newUser(ctx context.Context, currency string, balance int64) stri
 
 func (h *host) newTipFrom(ctx context.Context, from account, amount int64) act {
 	input := api.TipInput{
-		SenderID: from.userID, UserID: userName(h.random.IntN(userCount)), Currency: from.currency, Amount: amount, IdempotencyKey: h.newKey(),
+		SenderID: from.userID, UserID: h.anyUser(), Currency: from.currency, Amount: amount, IdempotencyKey: h.newKey(),
 	}
 	return func(server int) { h.clients.tip(ctx, server, input) }
 }
@@ -110,6 +110,11 @@ func (h *host) newWithdrawalFrom(ctx context.Context, from account, amount int64
 
 // playSpender has a rich user send and tip more than the caps allow, all at once.
 func (h *host) playSpender(ctx context.Context) {
+	select {
+	case <-h.archived:
+	case <-time.After(pollInterval): // A day's cap would hold an archive back to the start of the day.
+		return
+	}
 	h.clients.setSendLimits(ctx, h.anyServer(), sendLimits)
 	spender := account{h.newUser(ctx, capped, spendsAtOnce*maxShareAmount), capped}
 	var spends []act
@@ -123,10 +128,7 @@ func (h *host) playSpender(ctx context.Context) {
 
 // playCheat has a poor user win a share, and pay some of it away while it is revoked.
 func (h *host) playCheat(ctx context.Context) {
-	sender, cheat := h.newUser(ctx, currency, maxShareAmount), account{userPrefix + h.newKey(), currency}
-	sent := h.clients.send(ctx, h.anyServer(), api.SendInput{
-		SenderID: sender, Currency: currency, Funding: "WALLET", Count: 1, TotalAmount: maxShareAmount, IdempotencyKey: h.newKey(),
-	})
+	sent, cheat := h.sendOneShare(ctx), account{userPrefix + h.newKey(), currency}
 	if sent.err != nil {
 		return
 	}
@@ -142,13 +144,7 @@ func (h *host) playCheat(ctx context.Context) {
 // that none can be answered with an earlier success.
 func (h *host) playSuspect(ctx context.Context) {
 	suspect := account{h.newUser(ctx, currency, maxShareAmount), currency}
-	key := h.newKey()
-	created := h.clients.createCampaign(ctx, h.anyServer(), api.CampaignInput{
-		Name: key, IdempotencyKey: key, SenderID: userName(0), Funding: "EXTERNAL",
-		Rounds: []api.RoundInput{{DurationSeconds: longRoundSeconds, AttemptsPerUser: suspectsPhases, Prizes: []api.PrizeInput{
-			{Name: key, Currency: currency, Count: suspectsPhases, TotalAmount: suspectsPhases},
-		}}},
-	})
+	created := h.createSureWins(ctx, suspectsPhases)
 	if created.err != nil {
 		return
 	}
@@ -175,12 +171,34 @@ func (h *host) playSuspect(ctx context.Context) {
 	h.clients.change(ctx, h.anyServer(), endCampaign, created.answer.ID)
 }
 
+// createSureWins makes a campaign in which one user's attempts all win.
+func (h *host) createSureWins(ctx context.Context, attempts int) createCall {
+	key := h.newKey()
+	return h.clients.createCampaign(ctx, h.anyServer(), api.CampaignInput{
+		Name: key, IdempotencyKey: key, SenderID: userName(0), Funding: "EXTERNAL",
+		Rounds: []api.RoundInput{{DurationSeconds: longRoundSeconds, AttemptsPerUser: attempts, Prizes: []api.PrizeInput{
+			{Name: key, Currency: currency, Count: attempts, TotalAmount: int64(attempts)},
+		}}},
+	})
+}
+
+// sendOneShare sends a packet from the wallet of a new user, who can afford it.
+func (h *host) sendOneShare(ctx context.Context) sendCall {
+	return h.sendOneShareFrom(ctx, h.newUser(ctx, currency, maxShareAmount))
+}
+
+func (h *host) sendOneShareFrom(ctx context.Context, sender string) sendCall {
+	return h.clients.send(ctx, h.anyServer(), api.SendInput{
+		SenderID: sender, Currency: currency, Funding: "WALLET", Count: 1, TotalAmount: maxShareAmount, IdempotencyKey: h.newKey(),
+	})
+}
+
 // newGrabBy sends a packet of one share. If the user is refused, the share must go to the next.
 func (h *host) newGrabBy(ctx context.Context, userID string) act {
 	sent := h.clients.send(ctx, h.anyServer(), api.SendInput{
 		SenderID: userName(0), Currency: currency, Funding: "EXTERNAL", Count: 1, TotalAmount: 1, IdempotencyKey: h.newKey(),
 	})
-	next := userName(h.random.IntN(userCount))
+	next := h.anyUser()
 	return func(server int) {
 		for _, user := range []string{userID, next} {
 			h.clients.grab(ctx, server, api.GrabInput{PacketID: sent.answer.ID, UserID: user})
