@@ -172,7 +172,7 @@ func (a *App) startService(db *store.DB, client redis.UniversalClient) *service.
 	a.onClose(s.Catalog.Close)
 	s.Hub = live.NewHub(client, s.Catalog, a.Metrics, a.log)
 	a.background(s.Hub.Run)
-	s.Ledger = ledger.New(db, s.Hub)
+	s.Ledger = ledger.New(db, s.Catalog, s.Hub)
 	a.onClose(s.Ledger.Close)
 	a.Metrics.TrackQueue("ledger", s.Ledger.Waiting)
 

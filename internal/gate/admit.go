@@ -47,16 +47,16 @@ func (g *Gate) Admit(ctx context.Context, crowds []Crowd) {
 }
 
 func (g *Gate) admitWithRetries(ctx context.Context, crowds []Crowd) error {
-	keys := make([]string, len(crowds))
-	for i, crowd := range crowds {
-		keys[i] = crowd.watchedKey()
+	node, err := g.nodeOf(ctx, crowds[0].watchedKey())
+	if err != nil {
+		return err
 	}
 	jitter := &backoff.ExponentialBackOff{
 		InitialInterval: 200 * time.Microsecond, RandomizationFactor: 1, Multiplier: 2, MaxInterval: 20 * time.Millisecond,
 	}
 	// EXEC clears the watch even when it aborts, so the retry is around all of Watch.
-	_, err := backoff.Retry(ctx, func() (none struct{}, _ error) {
-		err := g.redis.Watch(ctx, func(tx *redis.Tx) error { return admit(ctx, tx, crowds) }, keys...)
+	_, err = backoff.Retry(ctx, func() (none struct{}, _ error) {
+		err := node.Watch(ctx, func(tx *redis.Tx) error { return admit(ctx, tx, crowds) })
 		if errors.Is(err, redis.TxFailedErr) {
 			g.metrics.WatchConflicts.Inc()
 			return none, err
@@ -69,21 +69,36 @@ func (g *Gate) admitWithRetries(ctx context.Context, crowds []Crowd) error {
 	return err
 }
 
-func admit(ctx context.Context, tx *redis.Tx, crowds []Crowd) error {
-	_, err := tx.Pipelined(ctx, func(pipe redis.Pipeliner) error {
-		for _, crowd := range crowds {
-			crowd.read(ctx, pipe)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
+func (g *Gate) nodeOf(ctx context.Context, key string) (redis.UniversalClient, error) {
+	if g.cluster == nil {
+		return g.redis, nil
 	}
-	_, err = tx.TxPipelined(ctx, func(pipe redis.Pipeliner) error {
+	return g.cluster.MasterForKey(ctx, key)
+}
+
+// admit sends WATCH with the reads, where go-redis would give it a round trip of its own.
+// So go-redis does not know of the watch, and it is ended here if no EXEC ends it.
+func admit(ctx context.Context, tx *redis.Tx, crowds []Crowd) error {
+	watch := []any{"watch"} // any is what go-redis takes
+	for _, crowd := range crowds {
+		watch = append(watch, crowd.watchedKey())
+	}
+	reads, writes := tx.Pipeline(), tx.TxPipeline()
+	reads.Do(ctx, watch...)
+	for _, crowd := range crowds {
+		crowd.read(ctx, reads)
+	}
+	_, err := reads.Exec(ctx)
+	if err == nil {
 		for _, crowd := range crowds {
-			crowd.admit(ctx, pipe)
+			crowd.admit(ctx, writes)
 		}
-		return nil
-	})
+	}
+	if writes.Len() > 0 {
+		if _, err = writes.Exec(ctx); err == nil || errors.Is(err, redis.TxFailedErr) {
+			return err
+		}
+	}
+	_ = tx.Unwatch(ctx).Err() // a watch that stays would only cost a later batch a retry
 	return err
 }

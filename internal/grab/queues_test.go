@@ -42,7 +42,7 @@ func newFixture(t *testing.T, form dbtest.Form) *fixture {
 	db := form.DB.DB
 	f := &fixture{Form: form, t: t, catalog: catalog.New(db), metrics: metrics.New()}
 	f.gate = gate.New(form.Redis, f.metrics, slog.New(slog.DiscardHandler))
-	f.ledger = ledger.New(db, f)
+	f.ledger = ledger.New(db, f.catalog, f)
 	f.Queues = grab.New(db, f.gate, f.ledger, f.catalog, f, f.metrics)
 	t.Cleanup(func() {
 		f.Close()

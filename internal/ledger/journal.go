@@ -3,6 +3,8 @@ package ledger
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
+	"time"
 
 	"hongbao/ent"
 	"hongbao/internal/campaign"
@@ -105,18 +107,36 @@ func (j *journal) settled(p *packet.Packet, before packet.Progress) {
 }
 
 func (j *journal) write(ctx context.Context, tx transaction) error {
-	return tx.Exec(ctx, append(j.others,
+	return tx.Exec(ctx, slices.Concat(j.others, j.dealt(), []store.Bound{
+		insertEntries.With(j.entries),
+		insertActions.With(j.actions),
+		insertKeys.With(j.keys),
+	})...)
+}
+
+// dealt is all the writes of a transaction that does nothing but deal shares.
+func (j *journal) dealt() []store.Bound {
+	return []store.Bound{
 		insertRecords.With(j.records),
 		creditWallets.With(j.credits.merged()),
 		updatePackets.With(j.packets),
-		insertEntries.With(j.entries),
 		insertEvents.With(j.events),
 		updateCampaigns.With(j.campaigns),
 		updateRounds.With(j.rounds),
 		insertDraws.With(j.draws),
-		insertActions.With(j.actions),
-		insertKeys.With(j.keys),
-	)...)
+	}
+}
+
+// redate moves what has been dealt to the time that the database gave it.
+func (j *journal) redate(now time.Time) {
+	for _, record := range j.records {
+		record.GrabbedAt = now
+	}
+	for _, p := range j.packets {
+		if p.Closed() {
+			p.ClosedAt = now
+		}
+	}
 }
 
 var insertRecords = store.NewStatement(`
@@ -129,7 +149,7 @@ var insertRecords = store.NewStatement(`
 	store.Bool("credited", func(r share) bool { return r.Packet.Funding == packet.FromWallet }),
 	store.Bool("contender", func(r share) bool { return r.contender }),
 	store.Int("attempt", func(r share) int { return r.Attempt }),
-	store.Int("grabbed_us", func(r share) int64 { return r.GrabbedAt.UnixMicro() }))
+	store.Time("grabbed_us", func(r share) int64 { return r.GrabbedAt.UnixMicro() }))
 
 var updatePackets = store.NewStatement(`
 	UPDATE hongbao.packets SET version = r.version, state = r.state, grabbed_count = r.grabbed_count,
@@ -144,7 +164,7 @@ var updatePackets = store.NewStatement(`
 	store.Int("refunded_amount", func(p *packet.Packet) int64 { return p.RefundedAmount }),
 	store.Int("best_seat", func(p *packet.Packet) int { return p.BestSeat }),
 	store.Int("best_amount", func(p *packet.Packet) int64 { return p.BestAmount }),
-	store.Int("closed_us", func(p *packet.Packet) int64 { return store.Micros(p.ClosedAt) }),
+	store.Time("closed_us", func(p *packet.Packet) int64 { return store.Micros(p.ClosedAt) }),
 	store.Int("due_us", func(p *packet.Packet) int64 { return store.Micros(p.DueAt()) }))
 
 const insertEntriesSQL = `
@@ -177,4 +197,4 @@ var insertEvents = store.NewStatement(`
 	store.Int("run_length", func(e *ent.Event) int { return e.RunLength }),
 	store.Text("credited_in", func(e *ent.Event) string { return e.CreditedIn }),
 	store.Int("nonce", func(e *ent.Event) int64 { return e.Nonce }),
-	store.Int("occurred_us", func(e *ent.Event) int64 { return e.OccurredUs }))
+	store.Time("occurred_us", func(e *ent.Event) int64 { return e.OccurredUs }))

@@ -53,6 +53,6 @@ var insertDraws = store.NewStatement(`
 	store.Text("id", func(d *ent.Draw) string { return d.ID }),
 	store.Int("record_key", func(d *ent.Draw) int64 { return d.RecordKey }),
 	store.Int("amount", func(d *ent.Draw) int64 { return d.Amount }),
-	store.Int("drawn_us", func(d *ent.Draw) int64 { return d.DrawnUs }),
+	store.Time("drawn_us", func(d *ent.Draw) int64 { return d.DrawnUs }),
 	store.Int("round_number", func(d *ent.Draw) int { return d.RoundNumber }),
 	store.Text("currency", func(d *ent.Draw) string { return d.Currency }))

@@ -8,6 +8,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"hongbao/internal/batch"
@@ -32,6 +33,8 @@ type Verdict[T any] struct {
 // Ledger writes to one database.
 type Ledger struct {
 	db               *store.DB
+	memory           Memory
+	readUntil        atomic.Int64 // in Unix nanoseconds; no batch is settled from memory before it
 	settler          *writer
 	administrator    *writer
 	sends            *batch.Queue[*packet.Draft, *packet.Packet]
@@ -49,10 +52,11 @@ type Announcer interface {
 }
 
 // New starts a ledger.
-func New(db *store.DB, announcer Announcer) *Ledger {
+func New(db *store.DB, memory Memory, announcer Announcer) *Ledger {
 	numberer := &writer{db: db, name: "number"}
 	return &Ledger{
 		db:            db,
+		memory:        memory,
 		settler:       &writer{db: db, name: "settle"},
 		sends:         sending(announcer.Sent).start(db),
 		stocks:        stocking(announcer.CampaignChanged).start(db),

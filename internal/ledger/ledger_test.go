@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -27,11 +28,12 @@ type fixture struct {
 	ctx       context.Context
 	db        *dbtest.Database
 	announced atomic.Int64
+	known     sync.Map // the last state of each packet, by id
 }
 
 func newFixture(t *testing.T, db *dbtest.Database) *fixture {
 	f := &fixture{t: t, ctx: t.Context(), db: db}
-	f.Ledger = ledger.New(db.DB, f)
+	f.Ledger = ledger.New(db.DB, f, f)
 	t.Cleanup(func() {
 		f.Close()
 		db.RequireBooksAddUp()
@@ -39,8 +41,29 @@ func newFixture(t *testing.T, db *dbtest.Database) *fixture {
 	return f
 }
 
-func (f *fixture) Sent(*packet.Packet)                { f.announced.Add(1) }
+func (f *fixture) Sent(p *packet.Packet) {
+	f.announced.Add(1)
+	f.known.Store(p.ID, p)
+}
+
 func (f *fixture) CampaignChanged(*campaign.Campaign) {}
+
+func (f *fixture) Peek(id packet.ID) *packet.Packet {
+	held, _ := f.known.Load(id)
+	p, _ := held.(*packet.Packet)
+	return p
+}
+
+// commit settles claims, and remembers the states that they leave.
+func (f *fixture) commit(claims ...ledger.Claim) ledger.Settlement {
+	f.t.Helper()
+	settlement, err := f.Settle(f.ctx, claims)
+	require.NoError(f.t, err)
+	for _, p := range settlement.Packets {
+		f.known.Store(p.ID, p)
+	}
+	return settlement
+}
 
 func onEachDatabase(t *testing.T, test func(*testing.T, *fixture)) {
 	dbtest.Each(t, func(t *testing.T, db *dbtest.Database) { test(t, newFixture(t, db)) })
@@ -116,9 +139,7 @@ const again = "again"
 // settle gives each claim's outcome: a grab's status, another claim's state, or its error's code.
 func (f *fixture) settle(claims ...ledger.Claim) (outcomes []string) {
 	f.t.Helper()
-	settlement, err := f.Settle(f.ctx, claims)
-	require.NoError(f.t, err)
-	for i, verdict := range settlement.Verdicts {
+	for i, verdict := range f.commit(claims...).Verdicts {
 		switch {
 		case errors.Is(verdict.Err, ledger.ErrAgain):
 			outcomes = append(outcomes, again)

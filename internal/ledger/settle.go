@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"errors"
 
 	"hongbao/internal/campaign"
 	"hongbao/internal/packet"
@@ -61,14 +62,23 @@ type Settlement struct {
 	ClosedRounds []*campaign.RoundView
 }
 
-// Settle decides claims, in order, in one transaction.
+// Settle decides claims, in order, in one transaction. It first tries to do so from
+// memory, in one round trip, and otherwise locks and reads the rows.
 func (l *Ledger) Settle(ctx context.Context, claims []Claim) (settlement Settlement, err error) {
-	err = l.settler.write(ctx, func(ctx context.Context, tx transaction) error {
-		s := &settling{tx: tx, claims: claims, writes: &journal{records: make([]share, 0, len(claims))}}
-		s.Verdicts = make([]Verdict[Outcome], len(claims))
-		err := s.run(ctx)
-		settlement = s.Settlement
-		return err
+	err = l.settler.repeat(ctx, func(ctx context.Context, retry bool) (err error) {
+		if !retry && l.mayRecall(claims) {
+			if settlement, err = l.settleFromMemory(ctx, claims); !errors.Is(err, errMustRead) {
+				return err
+			}
+		}
+		return l.settler.transact(ctx, retry, func(ctx context.Context, tx transaction) error {
+			s, err := decide(ctx, lockedRows{tx}, claims)
+			if err != nil {
+				return err
+			}
+			settlement = s.Settlement
+			return s.writes.write(ctx, tx)
+		})
 	})
 	return settlement, err
 }
@@ -77,12 +87,19 @@ func (l *Ledger) Settle(ctx context.Context, claims []Claim) (settlement Settlem
 type settling struct {
 	Settlement
 
-	tx         transaction
+	from       source
 	claims     []Claim
 	writes     *journal
 	restricted map[string]staff.Restriction
 	campaigns  map[campaign.ID]*lockedCampaign
 	packets    map[packet.ID]*lockedPacket
+}
+
+// decide gives each claim its verdict, which holds once the writes have committed.
+func decide(ctx context.Context, from source, claims []Claim) (*settling, error) {
+	s := &settling{from: from, claims: claims, writes: &journal{records: make([]share, 0, len(claims)), credits: make(credits, 0, len(claims))}}
+	s.Verdicts = make([]Verdict[Outcome], len(claims))
+	return s, s.run(ctx)
 }
 
 // claimants lists the users who may win.
@@ -101,7 +118,7 @@ func (s *settling) claimants() []string {
 }
 
 func (s *settling) run(ctx context.Context) (err error) {
-	if s.restricted, err = restrictedUsers(ctx, s.tx, s.claimants()); err != nil {
+	if s.restricted, err = s.from.restrictedUsers(ctx, s.claimants()); err != nil {
 		return err
 	}
 	if err := s.lockCampaigns(ctx); err != nil {
@@ -123,5 +140,5 @@ func (s *settling) run(ctx context.Context) (err error) {
 		s.writes.settled(p.Packet, p.before)
 		s.Packets = append(s.Packets, p.Packet)
 	}
-	return s.writes.write(ctx, s.tx)
+	return nil
 }

@@ -38,7 +38,7 @@ func (s *settling) lockCampaigns(ctx context.Context) error {
 	if len(known) == 0 {
 		return nil
 	}
-	current, reading, err := s.tx.Campaigns(ctx, s.tx.locking, known)
+	current, reading, err := s.from.campaigns(ctx, known)
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (s *settling) lockCampaigns(ctx context.Context) error {
 		c := s.campaigns[claim.Campaign.ID]
 		switch {
 		case c == nil:
-			s.Verdicts[place].Err = s.tx.absent(campaign.ErrNotFound)
+			s.Verdicts[place].Err = s.from.absent(campaign.ErrNotFound)
 		case c.Round(claim.Draw.Round) == nil && (claim.Kind == Draw || claim.Kind == CancelRound):
 			s.Verdicts[place].Err = campaign.ErrRoundNotFound // lost in a restore
 		default:
@@ -71,7 +71,7 @@ func (s *settling) decideCampaigns(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	busy, err := busyWallets(ctx, s.tx, s.campaignPayees)
+	busy, err := s.from.busyWallets(ctx, s.campaignPayees)
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (s *settling) histories(ctx context.Context) ([]*campaign.History, error) {
 			}
 		}
 	}
-	read, err := s.tx.Histories(ctx, entrants)
+	read, err := s.from.Histories(ctx, entrants)
 	for i := range read {
 		histories[places[i]] = &read[i]
 	}
@@ -283,7 +283,7 @@ func (s *settling) checkStock(c *lockedCampaign) error {
 	c.wantPackets(wanted)
 	for id := range wanted {
 		if s.packets[id] == nil {
-			return s.tx.absent(errStockOff(id))
+			return s.from.absent(errStockOff(id))
 		}
 	}
 	for _, w := range c.wins {

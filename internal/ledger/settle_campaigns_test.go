@@ -25,9 +25,7 @@ func hit(c *campaign.Campaign, userID string, attempt int) ledger.Claim {
 
 func (f *fixture) draw(claims ...ledger.Claim) (statuses []campaign.Status) {
 	f.t.Helper()
-	settlement, err := f.Settle(f.ctx, claims)
-	require.NoError(f.t, err)
-	for i, verdict := range settlement.Verdicts {
+	for i, verdict := range f.commit(claims...).Verdicts {
 		if require.NoError(f.t, verdict.Err); claims[i].Kind == ledger.Draw {
 			statuses = append(statuses, verdict.Value.Draw.Status)
 		}

@@ -31,7 +31,7 @@ func (s *settling) lockPackets(ctx context.Context) error {
 	for _, c := range s.campaigns {
 		c.wantPackets(terms)
 	}
-	packets, reading, err := s.tx.Progress(ctx, s.tx.locking, terms)
+	packets, reading, err := s.from.packets(ctx, terms)
 	if s.writes.Now.IsZero() {
 		s.writes.Reading = reading
 	}
@@ -43,7 +43,7 @@ func (s *settling) lockPackets(ctx context.Context) error {
 }
 
 func (s *settling) decidePackets(ctx context.Context) error {
-	busy, err := busyWallets(ctx, s.tx, s.packetPayees)
+	busy, err := s.from.busyWallets(ctx, s.packetPayees)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (s *settling) decidePackets(ctx context.Context) error {
 		}
 		switch verdict, p := &s.Verdicts[i], s.packets[claim.Packet.ID]; {
 		case p == nil:
-			verdict.Err = s.tx.absent(packet.ErrNotFound)
+			verdict.Err = s.from.absent(packet.ErrNotFound)
 		case s.restricted[claim.UserID].Erased:
 			verdict.Err = staff.ErrErased
 		case p.Funding == packet.FromWallet && busy[p.payee(claim)]:
@@ -98,7 +98,7 @@ func (p *lockedPacket) payee(claim Claim) money.Account {
 // On a first try it leaves out newcomers who are sure to win: should one have a share,
 // the unique key refuses the second. Nothing would catch a holder who was told SOLD_OUT.
 func (s *settling) findHolders(ctx context.Context) error {
-	tx, claims, locked := s.tx, s.claims, s.packets
+	claims, locked := s.claims, s.packets
 	grabs, cancelled := make(map[packet.ID]int, len(locked)), map[packet.ID]bool{}
 	for _, claim := range claims {
 		switch claim.Kind {
@@ -120,11 +120,11 @@ func (s *settling) findHolders(ctx context.Context) error {
 		}
 		staysOpen := p.State == packet.Open && p.journal.Now.Before(p.ExpiresAt) && !cancelled[p.ID]
 		sureToWin := staysOpen && grabs[p.ID] <= p.RemainingCount() && !s.restricted[claim.UserID].Blocked
-		if tx.retry || !claim.Newcomer || !sureToWin {
+		if s.from.isRetry() || !claim.Newcomer || !sureToWin {
 			claimants = append(claimants, store.Claimant{Packet: p.Packet, UserID: claim.UserID})
 		}
 	}
-	records, err := tx.RecordsOf(ctx, claimants)
+	records, err := s.from.RecordsOf(ctx, claimants)
 	for _, record := range records {
 		if record != nil {
 			locked[record.Packet.ID].holders[record.UserID] = record

@@ -40,18 +40,26 @@ type writer struct {
 }
 
 // write runs a transaction, again if its connection, a lock or a unique key fails it.
-// After a COMMIT without a verdict, the repeat waits on the first one's locks or
-// keys, and then finds what it wrote.
 func (w *writer) write(ctx context.Context, run func(context.Context, transaction) error) error {
+	return w.repeat(ctx, func(ctx context.Context, retry bool) error { return w.transact(ctx, retry, run) })
+}
+
+func (w *writer) transact(ctx context.Context, retry bool, run func(context.Context, transaction) error) error {
+	return w.db.Write(ctx, func(ctx context.Context, session store.Session) error {
+		return run(ctx, transaction{session, w.locking(), retry})
+	})
+}
+
+// repeat tries until a commit succeeds. After one without a verdict, the repeat waits
+// on the first one's locks or keys, and then finds what it wrote.
+func (w *writer) repeat(ctx context.Context, try func(ctx context.Context, retry bool) error) error {
 	ctx, span := otel.Tracer("hongbao").Start(ctx, "ledger."+w.name)
 	defer span.End()
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = 10 * time.Millisecond
 	tries, duplicates := 0, 0
 	_, err := backoff.Retry(ctx, func() (none struct{}, _ error) {
-		err := w.db.Write(ctx, func(ctx context.Context, session store.Session) error {
-			return run(ctx, transaction{session, w.locking(), tries > 0})
-		})
+		err := try(ctx, tries > 0)
 		tries++
 		if store.IsDuplicate(err) {
 			duplicates++

@@ -23,15 +23,25 @@ type Reading struct {
 type clock struct {
 	lead        atomic.Int64 // of the database's clock over ours, in nanoseconds
 	shift       atomic.Int64
-	incarnation atomic.Uint64
+	incarnation atomic.Pointer[incarnation] // nil before the first reading
 	syncing     singleflight.Group
+}
+
+type incarnation struct {
+	text string // as the database tells it
+	hash uint64
 }
 
 // Now is the time by the database's clock, which all servers go by, without asking it.
 func (db *DB) Now() time.Time { return time.Now().Add(time.Duration(db.clock.lead.Load())) }
 
 // Incarnation is that of the last reading. What was read from another may have been undone.
-func (db *DB) Incarnation() uint64 { return db.clock.incarnation.Load() }
+func (db *DB) Incarnation() uint64 {
+	if last := db.clock.incarnation.Load(); last != nil {
+		return last.hash
+	}
+	return 0
+}
 
 // ShiftClock moves the database's clock as this DB reads it. It is for tests.
 func (db *DB) ShiftClock(by time.Duration) {
@@ -85,7 +95,7 @@ func (r *readings) scan(rows *sql.Rows, columns ...any) error {
 func (db *DB) note(raw rawReading) Reading {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(raw.incarnation))
-	db.clock.incarnation.Store(hash.Sum64())
+	db.clock.incarnation.Store(&incarnation{raw.incarnation, hash.Sum64()})
 	return Reading{time.UnixMicro(raw.micros).Add(time.Duration(db.clock.shift.Load())), hash.Sum64()}
 }
 

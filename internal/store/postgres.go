@@ -34,8 +34,10 @@ var statementSettings = `SET LOCAL enable_seqscan = off; SET LOCAL enable_indexo
 
 // durableCommit puts the commit on disk and on the synchronous standby. It pins a
 // good value too, which a reload could otherwise lower before the COMMIT.
-const durableCommit = `SELECT set_config('synchronous_commit', CASE current_setting('synchronous_commit')
-	WHEN 'remote_write' THEN 'remote_write' WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true);`
+const durableCommit = `SELECT ` + setDurable + `;`
+
+const setDurable = `set_config('synchronous_commit', CASE current_setting('synchronous_commit')
+	WHEN 'remote_write' THEN 'remote_write' WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true)`
 
 // A server that stalls with locks loses them after 2 s, and nobody waits for them
 // for longer than 100 ms at a time. A generic plan is the same for any batch.
@@ -50,9 +52,13 @@ var beginRead = `BEGIN ISOLATION LEVEL READ COMMITTED READ ONLY;` + limitStateme
 
 const beginSnapshot = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL jit = off;`
 
-func toPostgres(schema string) *strings.Replacer {
+// withoutSchema is for a Routine, which is given its search_path.
+var withoutSchema = toPostgres("")
+
+// toPostgres rewrites SQL for tables whose names start with the qualifier.
+func toPostgres(qualifier string) *strings.Replacer {
 	return strings.NewReplacer(
-		"hongbao.", pq.QuoteIdentifier(schema)+".",
+		"hongbao.", qualifier,
 		"now_us()", "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint",
 		// A table's file changes when it is restored, and is another in each copy of the database.
 		"incarnation(", "extract(epoch FROM pg_postmaster_start_time())::text || pg_relation_filepath(",

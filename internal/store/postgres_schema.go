@@ -41,7 +41,7 @@ func (db *DB) useSchema(schema string) {
 	for _, table := range reflect.ValueOf(&db.entSchema).Elem().Fields() {
 		table.SetString(schema)
 	}
-	db.rewrite = toPostgres(schema)
+	db.rewrite = toPostgres(pq.QuoteIdentifier(schema) + ".")
 	db.client = db.entOn(timeLimited{db.queries})
 }
 

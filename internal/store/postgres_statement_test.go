@@ -39,6 +39,7 @@ func TestStatementsRunByIndexAndWithoutJIT(t *testing.T) {
 		NewStatement(`EXPLAIN SELECT things.name, r.hash FROM {rows} JOIN hongbao.things ON things.name BETWEEN r.name AND r.name`, name, hash),
 		NewStatement(`EXPLAIN SELECT amount FROM hongbao.things WHERE id = ANY(ARRAY(SELECT r.id FROM {rows})) ORDER BY id FOR NO KEY UPDATE`, id),
 		NewStatement(`EXPLAIN SELECT amount FROM hongbao.things WHERE name = ANY(ARRAY(SELECT r.name FROM {rows})) ORDER BY id + 0 FOR NO KEY UPDATE`, name),
+		NewStatement(`EXPLAIN SELECT FROM {rows} JOIN hongbao.things ON things.id BETWEEN r.id AND r.id ORDER BY r.id FOR NO KEY UPDATE OF things`, id),
 		NewStatement(`EXPLAIN SELECT (SELECT amount FROM hongbao.things WHERE name = r.name) FROM {rows}`, name),
 		NewStatement(`EXPLAIN UPDATE hongbao.things SET amount = r.id FROM {rows} WHERE things.name BETWEEN r.name AND r.name`, id, name),
 	}

@@ -25,6 +25,7 @@ type Column[T any] struct {
 	value              func(T) any // any is what database/sql takes
 	array              func([]T) []byte
 	literal            func([]T) string // nil for bytes
+	isTime             bool
 }
 
 // NewStatement declares a statement.
@@ -35,6 +36,13 @@ func NewStatement[T any](sql string, columns ...Column[T]) *Statement[T] {
 // Int declares a column of integers.
 func Int[T any, V ~int | ~int64](name string, get func(T) V) Column[T] {
 	return newColumn(name, bigintType, func(row T) int64 { return int64(get(row)) })
+}
+
+// Time declares a column of microseconds that may hold the transaction's own time, which a Routine corrects.
+func Time[T any](name string, get func(T) int64) Column[T] {
+	column := Int(name, get)
+	column.isTime = true
+	return column
 }
 
 // Bool declares a column of booleans.
@@ -76,6 +84,9 @@ type Bound interface {
 	// postgresInline gives SQL that holds the rows itself. They must have no bytes.
 	postgresInline(rewrite *strings.Replacer) string
 	hasBytes() bool
+	// inRoutine gives the SQL for a function's arguments that are numbered after the earlier ones, and their types.
+	inRoutine(earlier int) (sql string, types []string)
+	arrays() []any
 	sqlite() string
 	row(i int) []any
 }
@@ -105,7 +116,26 @@ func (b bound[T]) parameters() []any {
 	if len(b.rows) == 1 {
 		return b.row(0)
 	}
+	return b.arrays()
+}
+
+// arrays are NULL if there are no rows.
+func (b bound[T]) arrays() []any {
+	if len(b.rows) == 0 {
+		return make([]any, len(b.columns))
+	}
 	return mapped(b.columns, func(column Column[T]) any { return column.array(b.rows) })
+}
+
+func (b bound[T]) inRoutine(earlier int) (sql string, types []string) {
+	sql = b.fill(withoutSchema.Replace(b.sql), func(i int, column Column[T]) string {
+		array := "$" + strconv.Itoa(earlier+i+1)
+		if column.isTime {
+			array = "array_replace(" + array + ", assumed_us, actual_us)"
+		}
+		return "unnest(" + array + ")"
+	})
+	return sql, mapped(b.columns, func(column Column[T]) string { return column.postgresType + "[]" })
 }
 
 // The rows go in last, so that nothing in them is rewritten.

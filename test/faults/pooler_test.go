@@ -56,6 +56,8 @@ func TestNothingLeaksToAPoolersOtherClients(t *testing.T) {
 		require.NoError(t, neighbour.QueryRowContext(t.Context(), describeSession).Scan(&state))
 		return state
 	}
+	_, err := neighbour.ExecContext(t.Context(), `DO $$ BEGIN END $$`) // PL/pgSQL's settings are listed once it is loaded
+	require.NoError(t, err)
 	before := session()
 
 	r := s.startTrial(t, 2)

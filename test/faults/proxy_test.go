@@ -18,14 +18,20 @@ import (
 // protocol is how the start and the end of a transaction look on the wire.
 type protocol struct {
 	begin, end []byte
+	// whole is a request that is a transaction by itself, or nil.
+	whole []byte
 	// admission stands for any mention of a user, where users' ids are not on the wire.
 	admission []byte
 }
 
 var (
-	postgresWire = protocol{begin: []byte("BEGIN"), end: []byte("COMMIT\x00")}
+	postgresWire = protocol{begin: []byte("BEGIN"), end: []byte("COMMIT\x00"), whole: []byte(".deal_v")}
 	redisWire    = protocol{begin: []byte("\r\nwatch\r\n"), end: []byte("\r\nexec\r\n"), admission: []byte("\r\nhset\r\n")}
 )
+
+func (p protocol) isWhole(request []byte) bool {
+	return p.whole != nil && bytes.Contains(request, p.whole)
+}
 
 // proxy stands between one server and Postgres or Redis. A general-purpose proxy cannot aim at the
 // COMMIT or EXEC of one transaction, which is where the hard faults are.
@@ -129,18 +135,23 @@ func (p *proxy) serve(ctx context.Context, client net.Conn) {
 
 	var matched *trap
 	p.relay(era, client, backend, func(request []byte) bool {
-		if bytes.Contains(request, p.protocol.begin) {
+		whole := p.protocol.isWhole(request)
+		if whole || bytes.Contains(request, p.protocol.begin) {
 			matched = nil
 		}
 		if t := p.armed.Load(); t != nil && bytes.Contains(request, t.mention) {
 			matched = t
 		}
-		if matched == nil || !bytes.Contains(request, p.protocol.end) || !p.armed.CompareAndSwap(matched, nil) {
+		t := matched
+		if !whole && !bytes.Contains(request, p.protocol.end) {
 			return true
 		}
-		close(matched.sprung)
+		if matched = nil; t == nil || !p.armed.CompareAndSwap(t, nil) {
+			return true
+		}
+		close(t.sprung)
 		select {
-		case f := <-matched.fate:
+		case f := <-t.fate:
 			cutAtReply.Store(f == dropReply)
 			return f != dropRequest
 		case <-ctx.Done():

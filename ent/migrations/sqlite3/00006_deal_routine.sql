@@ -1,0 +1,3 @@
+-- +goose Up
+
+-- Only Postgres has routines. The two keep the same version numbers.
