@@ -2,89 +2,17 @@ package e2e
 
 import (
 	"encoding/json"
-	"fmt"
+	"errors"
 	"maps"
 	"net/http"
-	"os"
-	"path/filepath"
-	"regexp"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"hongbao/internal/app"
 	"hongbao/test/api"
 )
-
-// version1 is what the first release said of a database in testdata/version1.
-type version1 struct {
-	WrittenAt         time.Time
-	Cursor            string
-	EventsAfterCursor []string
-	Keyed, Reads      []exchange
-
-	age time.Duration // by which its stored times have been moved on
-}
-
-type exchange struct {
-	Query     string
-	Variables api.Vars
-	Data      json.RawMessage
-}
-
-// moveTimesOfVersion1 names every time that version 1 stores.
-const moveTimesOfVersion1 = `
-	UPDATE packets SET created_us = created_us + %[1]d, opens_us = opens_us + %[1]d, expires_us = expires_us + %[1]d,
-		due_us = due_us + %[1]d, closed_us = coalesce(nullif(closed_us, 0) + %[1]d, 0);
-	UPDATE records SET grabbed_us = grabbed_us + %[1]d;
-	UPDATE entries SET created_us = created_us + %[1]d;
-	UPDATE events SET occurred_us = occurred_us + %[1]d`
-
-// afterUpgrade runs a test on each database of version 1, as if it had been written just now.
-func afterUpgrade(t *testing.T, test func(*testing.T, *server, version1)) {
-	t.Parallel()
-	for name, settings := range map[string]func(*testing.T) app.Settings{"sqlite": embeddedSettings, "postgres": productionSettings} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			read := func(extension string) []byte {
-				text, err := os.ReadFile(filepath.Join("testdata", "version1", name+extension))
-				require.NoError(t, err)
-				return text
-			}
-			var old version1
-			require.NoError(t, json.Unmarshal(read(".json"), &old))
-			old.age = time.Since(old.WrittenAt).Truncate(time.Second)
-
-			stopped := &server{t: t, ctx: t.Context(), settings: settings(t)}
-			stopped.tamper(string(read(".sql")))
-			stopped.tamper(fmt.Sprintf(moveTimesOfVersion1, old.age.Microseconds()))
-			s := start(t, stopped.settings)
-			s.requireBooksAddUp()
-			test(t, s, old)
-			s.requireBooksAddUp()
-		})
-	}
-}
-
-var wholeSeconds = regexp.MustCompile(`\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d`)
-
-func (old version1) requireSameAnswers(s *server, exchanges []exchange) {
-	s.t.Helper()
-	require.NotEmpty(s.t, exchanges)
-	for _, earlier := range exchanges {
-		want := wholeSeconds.ReplaceAllStringFunc(string(earlier.Data), func(text string) string {
-			const layout = "2006-01-02T15:04:05"
-			at, err := time.Parse(layout, text)
-			require.NoError(s.t, err)
-			return at.Add(old.age).Format(layout)
-		})
-		data, err := api.Call[json.RawMessage](s.ctx, s.Client, earlier.Query, earlier.Variables)
-		require.NoError(s.t, err, earlier.Variables)
-		require.JSONEq(s.t, want, string(data))
-	}
-}
 
 func (s *server) packetsByKey() map[string]api.Packet {
 	packets, err := s.PacketsSentBy(s.ctx, "sender")
@@ -96,12 +24,15 @@ func (s *server) packetsByKey() map[string]api.Packet {
 	return byKey
 }
 
-func TestDataOfVersion1ReadsTheSameAndKeepsItsKeys(t *testing.T) {
-	afterUpgrade(t, func(t *testing.T, s *server, old version1) {
+func TestUpgradedDataReadsTheSameAndKeepsItsKeys(t *testing.T) {
+	afterUpgrade(t, allFormats, func(t *testing.T, s *server, old recording) {
 		old.requireSameAnswers(s, old.Keyed)
 		for _, used := range old.Keyed {
 			changed := maps.Clone(used.Variables["input"].(map[string]any))
-			changed["currency"] = "USD"
+			if used.Change == nil {
+				changed["currency"] = "USD"
+			}
+			maps.Copy(changed, used.Change)
 			_, err := api.Call[json.RawMessage](s.ctx, s.Client, used.Query, api.Vars{"input": changed})
 			requireError(t, err, api.IdempotencyConflict, "idempotencyKey", "other input")
 		}
@@ -109,8 +40,8 @@ func TestDataOfVersion1ReadsTheSameAndKeepsItsKeys(t *testing.T) {
 	})
 }
 
-func TestPacketsOfVersion1GoOnToTheirEnd(t *testing.T) {
-	afterUpgrade(t, func(t *testing.T, s *server, _ version1) {
+func TestUpgradedPacketsGoOnToTheirEnd(t *testing.T) {
+	afterUpgrade(t, allFormats, func(t *testing.T, s *server, _ recording) {
 		packets := s.packetsByKey()
 		for _, c := range []struct{ key, user, passphrase, status string }{
 			{"sold out", "张三", "", api.AlreadyGrabbed},
@@ -134,22 +65,19 @@ func TestPacketsOfVersion1GoOnToTheirEnd(t *testing.T) {
 		}
 
 		// A day later the scheduled one has opened, and the others have been refunded.
-		s.app.Close()
-		s.tamper(fmt.Sprintf(`UPDATE packets SET opens_us = opens_us - %[1]d, expires_us = expires_us - %[1]d, due_us = due_us - %[1]d`, (25 * time.Hour).Microseconds()))
-		s = start(t, s.settings)
+		s.setClock(time.Now().Add(25 * time.Hour))
 		eventually(t, "the packets have opened and expired", func() bool {
 			return s.packet(packets["scheduled"].ID).State == api.Open && s.packet(packets["exclusive"].ID).State == api.Expired
 		})
 		s.grabAll(crowd(packets["scheduled"].ID, 0, 3))
-		for key, p := range packets {
-			verified := run("verify", p.ID, "--url", s.URL+"/query", "--token", s.Token, "--commitment", p.Fairness.Commitment)
-			assert.Zero(t, verified.status, "%s: %+v", key, verified)
+		for _, p := range packets {
+			s.requireVerified(p.ID, p.Fairness)
 		}
 	})
 }
 
-func TestTheFeedAndTheWebhookOfVersion1GoOnFromTheirPlaces(t *testing.T) {
-	afterUpgrade(t, func(t *testing.T, s *server, old version1) {
+func TestTheUpgradedFeedAndWebhookGoOnFromTheirPlaces(t *testing.T) {
+	afterUpgrade(t, allFormats, func(t *testing.T, s *server, old recording) {
 		s.grab(s.user("bob"), s.packetsByKey()["open"].ID)
 		events, _, err := s.Events(s.ctx, old.Cursor)
 		require.NoError(t, err)
@@ -163,4 +91,98 @@ func TestTheFeedAndTheWebhookOfVersion1GoOnFromTheirPlaces(t *testing.T) {
 		_, receiver := s.withPickyReceiver(func(*http.Request, []deliveredEvent) bool { return true })
 		receiver.take(t, ids)
 	})
+}
+
+// The refusals come from an archive, a block, an erasure, a cap, a used reference and a final answer under a key.
+func TestUpgradedDataRefusesTheSame(t *testing.T) {
+	afterUpgrade(t, formatsSince2, func(t *testing.T, s *server, old recording) {
+		require.NotEmpty(t, old.Refused)
+		for _, refused := range old.Refused {
+			_, err := api.Call[json.RawMessage](s.ctx, s.Client, refused.Query, refused.Variables)
+			refusal, isRefusal := errors.AsType[*api.Error](err)
+			require.True(t, isRefusal, "%v: %v", refused.Variables, err)
+			assert.Equal(t, refused.Code, refusal.Code, refused.Variables)
+		}
+	})
+}
+
+func (s *server) campaignsByName() map[string]api.Campaign {
+	refs, err := s.CampaignRefs(s.ctx)
+	require.NoError(s.t, err)
+	byName := map[string]api.Campaign{}
+	for _, ref := range refs {
+		c := s.campaign(ref.ID)
+		byName[c.Name] = c
+	}
+	return byName
+}
+
+func TestUpgradedCampaignsGoOnToTheirEnd(t *testing.T) {
+	afterUpgrade(t, formatsSince2, func(t *testing.T, s *server, _ recording) {
+		campaigns := s.campaignsByName()
+		for _, c := range []struct {
+			campaign, user string
+			attempt        int
+			status, code   string
+		}{
+			{"ended", "cy", 1, api.Closed, ""},
+			{"rain", "ann", 2, api.AlreadyWon, ""},
+			{"rain", "ann", 3, api.LimitReached, ""},
+			{"rain", "bob", 2, api.Won, ""},
+			{"codes", "ann", 1, api.AlreadyWon, "TEA-1"},
+			{"codes", "bob", 1, api.Won, "TEA-2"},
+			{"codes", "cy", 1, api.Won, "TEA-3"},
+			{"codes", "di", 1, api.SoldOut, ""},
+			{"restocked", "mallory", 2, api.NotARecipient, ""},
+			{"restocked", "bob", 1, api.Won, ""},
+			{"restocked", "cy", 1, api.SoldOut, ""},
+			{"paused", "cy", 1, api.Paused, ""},
+		} {
+			round := campaigns[c.campaign].Rounds.Nodes[0]
+			result, err := s.Draw(s.ctx, api.DrawInput{RoundID: round.ID, UserID: c.user, GroupID: "family", Attempt: c.attempt})
+			require.NoError(t, err, c)
+			require.Equal(t, c.status, result.Status, c)
+			if c.code != "" {
+				assert.Equal(t, c.code, result.Record.Code)
+			}
+		}
+
+		rain := campaigns["rain"].Rounds.Nodes
+		released, err := api.Field[struct{ ReleasedCount int }](s.ctx, s.Client,
+			`query($id: ID!) { result: node(id: $id) { ... on Prize { releasedCount } } }`, api.Vars{"id": rain[0].Prizes[0].ID})
+		require.NoError(t, err)
+		assert.Less(t, released.ReleasedCount, rain[0].Prizes[0].Count/10, "it is still paced")
+
+		s.setClock(rain[1].OpensAt.Add(time.Minute))
+		eventually(t, "the first round has closed", func() bool { return s.campaignsByName()["rain"].Rounds.Nodes[0].Fairness.Seed != "" })
+		assert.Equal(t, api.Won, s.draw(s.user("cy"), rain[1].ID, 1).Status)
+		for _, c := range campaigns {
+			s.change("endCampaign", c.ID)
+			for _, round := range c.Rounds.Nodes {
+				s.requireVerified(round.ID, round.Fairness)
+			}
+		}
+	})
+}
+
+func TestUpgradedDataIsArchived(t *testing.T) {
+	afterUpgrade(t, allFormats, func(t *testing.T, s *server, _ recording) {
+		const summary = `{ summary(userId: "sender") ` + summaryFields + ` }`
+		soldOut, dir := s.packetsByKey()["sold out"], t.TempDir()
+		before := s.must(summary)
+		// An archive stops at the start of today while there is a daily cap.
+		_, err := s.SetSendLimits(s.ctx, api.SendLimits{Currency: "CNY"})
+		require.NoError(t, err)
+		s.archive(dir, s.cut(), "--give-up-undelivered")
+
+		assert.Contains(t, column(s.archived(dir, "packets.csv"), "packet_id"), soldOut.ID)
+		assert.NotContains(t, s.packetsByKey(), "sold out")
+		assert.JSONEq(t, before, s.must(summary))
+	})
+}
+
+func (s *server) requireVerified(id string, seenBefore api.Fairness) {
+	s.t.Helper()
+	verified := run("verify", id, "--url", s.URL+"/query", "--token", s.Token, "--commitment", seenBefore.Commitment)
+	require.Zero(s.t, verified.status, "%s: %+v", id, verified)
 }
