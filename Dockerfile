@@ -3,7 +3,8 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -trimpath -o /out/hongbao . && mkdir -m 700 /out/data
+ARG VERSION
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-X hongbao/internal/cli.release=$VERSION" -o /out/hongbao . && mkdir -m 700 /out/data
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

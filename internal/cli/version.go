@@ -14,8 +14,14 @@ func (versionCommand) Run(out console) error {
 		version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, packet.CurrentAlgorithm)
 }
 
-// version is the tag or commit that Go stamped on the build.
+// release is set by the linker: see .goreleaser.yaml.
+var release string
+
+// version is the release, or else the tag or commit that Go stamped on the build.
 func version() string {
+	if release != "" {
+		return release
+	}
 	if build, known := debug.ReadBuildInfo(); known && build.Main.Version != "(devel)" && build.Main.Version != "" {
 		return build.Main.Version
 	}

@@ -69,6 +69,7 @@ func isServerSetting(variable string) bool {
 type Server struct {
 	process
 	binary string
+	args   []string
 	dir    string
 	addr   string
 	env    []string
@@ -77,7 +78,12 @@ type Server struct {
 // StartServer runs binary with the "KEY=value" settings in env and waits until it is ready. It runs
 // in a temporary directory, so the default data directory is private and survives a restart.
 func StartServer(binary string, env ...string) (*Server, error) {
-	s := &Server{}
+	return StartServerWithArgs(binary, nil, env...)
+}
+
+// StartServerWithArgs is StartServer with a command line.
+func StartServerWithArgs(binary string, args []string, env ...string) (*Server, error) {
+	s := &Server{args: args}
 	for _, variable := range env {
 		if addr, found := strings.CutPrefix(variable, listenPrefix); found {
 			s.addr = addr
@@ -108,7 +114,7 @@ func (s *Server) URL() string { return "http://" + s.addr }
 
 // Start starts the server again on the same address and settings.
 func (s *Server) Start() error {
-	cmd := Command(context.Background(), s.binary, s.env)
+	cmd := Command(context.Background(), s.binary, s.env, s.args...)
 	cmd.Dir = s.dir
 	return s.start(cmd, s.checkReady)
 }
