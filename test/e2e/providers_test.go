@@ -82,7 +82,7 @@ func TestTheDocsSettingsSuitEachProvider(t *testing.T) {
 			issuer := testenv.StartIssuer(shape.issuer)
 			t.Cleanup(issuer.Close)
 			require.NoError(t, issuer.Publish("k", jwkset.UseSig, key))
-			block := regexp.MustCompile("(?s)#### " + name + "\n.*?```sh\n(.*?)```").FindStringSubmatch(readDoc(t, "integrating.md"))
+			block := regexp.MustCompile("(?s)### " + name + "\n.*?```sh\n(.*?)```").FindStringSubmatch(readDoc(t, "integrating.md"))
 			require.NotNil(t, block)
 			s := embedded(t, func(s *app.Settings) {
 				s.JWTSecret = ""
