@@ -1,6 +1,7 @@
 package httpserver
 
 import (
+	"bytes"
 	"io"
 	"log/slog"
 	"net"
@@ -48,7 +49,7 @@ func (c *conn) Write(p []byte) (int, error) {
 // takeOver sends the response's headers alone, and leaves the connection to serve, which must close it. The
 // request is gone by then.
 func (s *Server) takeOver(call *fasthttp.RequestCtx, serve func(net.Conn)) {
-	headers := call.Response.Header.AppendBytes(nil)
+	headers := bytes.Clone(call.Response.Header.Header())
 	call.HijackSetNoResponse(true)
 	call.Hijack(func(net.Conn) {})
 	connOf(call).leaveTo(func(c net.Conn) {

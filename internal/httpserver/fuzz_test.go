@@ -25,7 +25,7 @@ func FuzzDecodeBody(f *testing.F) {
 		decoder := json.NewDecoder(bytes.NewReader(body))
 		decoder.UseNumber()
 		if decoder.Decode(&plain) == nil {
-			want, err := plain.request(0)
+			want, err := plain.request()
 			require.NoError(t, err)
 			require.Equal(t, want, request)
 		}

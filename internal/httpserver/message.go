@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/goccy/go-json"
 
@@ -55,7 +54,7 @@ func decodeMessage(text []byte) (message, error) {
 	case m.id == "" || len(m.id) > quota.MaxNameBytes:
 		err = fmt.Errorf("a %s message needs an `id` of 1 to %d bytes", m.kind, quota.MaxNameBytes)
 	case m.kind == subscribeType:
-		m.request, err = requestIn(payload, len(text))
+		m.request, err = requestIn(payload)
 	}
 	return m, err
 }
@@ -66,13 +65,13 @@ func authorizationIn(payload map[string]any) string {
 	return cmp.Or(capital, small)
 }
 
-func requestIn(payload map[string]any, bytes int) (graph.Request, error) {
+func requestIn(payload map[string]any) (graph.Request, error) {
 	query, queryIsText := payload["query"].(string)
 	name, nameIsText := payload["operationName"].(string)
 	if !queryIsText && payload["query"] != nil || !nameIsText && payload["operationName"] != nil {
 		return graph.Request{}, errors.New("`query` and `operationName` must be strings")
 	}
-	return parameters{query, name, payload["variables"], payload["extensions"]}.request(bytes)
+	return parameters{query, name, payload["variables"], payload["extensions"]}.request()
 }
 
 // envelope writes the server's messages about one operation.
@@ -83,8 +82,7 @@ type envelope struct {
 
 func newEnvelope(id string) envelope {
 	quoted, _ := json.Marshal(id)
-	// The id is a part of its message, which a subscription should not keep.
-	return envelope{strings.Clone(id), `{"id":` + string(quoted) + `,"type":`}
+	return envelope{id, `{"id":` + string(quoted) + `,"type":`}
 }
 
 func (e envelope) next(answer graph.Answer) []byte {

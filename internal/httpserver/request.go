@@ -4,14 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"mime"
 	"net/http"
 	"net/url"
-	"strings"
-	"unicode/utf8"
 
-	"github.com/goccy/go-json"
 	"github.com/valyala/fasthttp"
 
 	"hongbao/graph"
@@ -80,7 +76,7 @@ func decodeBody(body []byte) (graph.Request, error) {
 	if err := decodeJSON("the body", bytes.TrimPrefix(body, []byte("\ufeff")), &p); err != nil {
 		return graph.Request{}, err
 	}
-	return p.request(len(body))
+	return p.request()
 }
 
 func decodeURL(query string) (graph.Request, error) {
@@ -93,15 +89,10 @@ func decodeURL(query string) (graph.Request, error) {
 	if err != nil {
 		return graph.Request{}, err
 	}
-	return p.request(len(query))
+	return p.request()
 }
 
-// request checks parameters that were decoded from so many bytes.
-func (p parameters) request(bytes int) (graph.Request, error) {
-	const maxKeptBytes = 1 << 10
-	if bytes > maxKeptBytes {
-		p.Variables = detached(p.Variables)
-	}
+func (p parameters) request() (graph.Request, error) {
 	variables, badVariables := asObject("`variables`", p.Variables)
 	extensions, badExtensions := asObject("`extensions`", p.Extensions)
 	err := cmp.Or(badVariables, badExtensions)
@@ -119,42 +110,4 @@ func asObject(what string, value any) (map[string]any, error) {
 		return object, nil
 	}
 	return nil, badRequest(http.StatusBadRequest, "%s must be a JSON object", what)
-}
-
-// detached copies the strings in a value. The decoder's are parts of the body, and a greeting that stays in
-// the cache of packets would keep the whole body there with it.
-func detached(value any) any {
-	switch value := value.(type) {
-	case string:
-		return strings.Clone(value)
-	case json.Number:
-		return json.Number(strings.Clone(string(value)))
-	case []any:
-		for i, item := range value {
-			value[i] = detached(item)
-		}
-	case map[string]any:
-		for key, item := range value {
-			value[key] = detached(item)
-		}
-	}
-	return value
-}
-
-func decodeJSON[T any](what string, text []byte, into *T) error {
-	if !utf8.Valid(text) { // the decoder would replace what it cannot read, and say nothing
-		return badRequest(http.StatusBadRequest, "%s is not UTF-8", what)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber() // money is never a float
-	err := decoder.Decode(into)
-	if mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err); isMismatch {
-		return badRequest(http.StatusBadRequest, "%s must not be a JSON %s", cmp.Or(mismatch.Field, what), mismatch.Value)
-	} else if err != nil {
-		return badRequest(http.StatusBadRequest, "%s is not valid JSON: %v", what, err)
-	}
-	if decoder.More() {
-		return badRequest(http.StatusBadRequest, "%s holds more than one JSON value", what)
-	}
-	return nil
 }
