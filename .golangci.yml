@@ -38,7 +38,7 @@ linters:
           files: ["**/graph/**", "!$test"]
           list-mode: lax
           deny: *others
-          allow: [hongbao/graph/model, hongbao/internal/access, hongbao/internal/apierr, hongbao/internal/batch, hongbao/internal/cache, hongbao/internal/calendar, hongbao/internal/campaign, hongbao/internal/check, hongbao/internal/metrics, hongbao/internal/money, hongbao/internal/packet, hongbao/internal/paging, hongbao/internal/quota, hongbao/internal/service, hongbao/internal/staff]
+          allow: [hongbao/graph/model, hongbao/internal/access, hongbao/internal/apierr, hongbao/internal/batch, hongbao/internal/cache, hongbao/internal/calendar, hongbao/internal/campaign, hongbao/internal/check, hongbao/internal/live, hongbao/internal/metrics, hongbao/internal/money, hongbao/internal/packet, hongbao/internal/paging, hongbao/internal/quota, hongbao/internal/service, hongbao/internal/staff]
         service:
           files: ["**/internal/service/**", "!$test"]
           list-mode: lax

@@ -18,7 +18,6 @@ autobind:
 
 omit_root_models: true
 omit_slice_element_pointers: true
-omit_typed_input_unmarshalers: true
 
 models:
   Amount: { model: hongbao/graph/model.Amount }

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"errors"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -10,38 +11,76 @@ import (
 	"hongbao/internal/service"
 )
 
-// checkArguments finds whatever would refuse the mutations' arguments or their selections, and runs
-// nothing. It lets the generated code read the arguments, but calls no resolver.
-func (o *Operation) checkArguments(ctx context.Context) gqlerror.List {
-	resolve := o.context.ResolverMiddleware
-	defer func() { o.context.ResolverMiddleware = resolve }()
-	o.context.ResolverMiddleware = func(ctx context.Context, _ graphql.Resolver) (any, error) {
-		o.checkSelection(ctx, graphql.GetFieldContext(ctx))
-		return graphql.Null, nil
+// argumentReader turns a field's arguments, in place, into the types that its resolver takes.
+type argumentReader func(context.Context, *Operation, map[string]any) error
+
+// readArguments fills a field's context, or reports the argument that cannot be read.
+func (o *Operation) readArguments(ctx context.Context, field *selectedField, into *graphql.FieldContext) (ok bool) {
+	if field.readArguments == nil {
+		return true
 	}
-	_, errs := o.execute(ctx, func(ctx context.Context, ec *executionContext, field *selectedField, _ *Operation) graphql.Marshaler {
-		return ec.fieldOfMutation(ctx, field)
-	})
-	return errs
+	defer reportPanic(ctx)
+	into.Args = field.ArgumentMap(o.variables)
+	err := field.readArguments(ctx, o, into.Args)
+	graphql.AddError(ctx, err)
+	return err == nil
 }
 
-func (o *Operation) checkSelection(ctx context.Context, parent *graphql.FieldContext) {
-	if len(parent.Field.Selections) == 0 {
-		return
+func readArgument[T any](ctx context.Context, arguments map[string]any, name string, unmarshal func(context.Context, any) (T, error)) (err error) {
+	var typed T
+	if value, isGiven := arguments[name]; isGiven {
+		typed, err = unmarshal(ctx, value)
 	}
-	for _, selected := range o.execution.collect(parent.Field.Selections, parent.Field.Definition.Type.Name()).fields {
-		if selected.direct {
+	arguments[name] = typed
+	return inArgument(name, err)
+}
+
+func fieldOr(object map[string]any, name string, byDefault any) any {
+	if value, isGiven := object[name]; isGiven {
+		return value
+	}
+	return byDefault
+}
+
+// argumentError names the variable, the argument or the field of an input, that cannot be read.
+type argumentError struct {
+	error
+	name string
+}
+
+func (e *argumentError) Unwrap() error { return e.error }
+
+// inArgument keeps the innermost name.
+func inArgument(name string, err error) error {
+	if _, named := errors.AsType[*argumentError](err); err == nil || named {
+		return err
+	}
+	return &argumentError{err, name}
+}
+
+// checkArguments finds whatever would refuse the mutations' arguments or their selections, and runs nothing.
+func (o *Operation) checkArguments(ctx context.Context) gqlerror.List {
+	ctx = graphql.WithResponseContext(ctx, o.present, recovered)
+	o.checkSelection(ctx, o.rootSelection())
+	return graphql.GetErrors(ctx)
+}
+
+func (o *Operation) checkSelection(ctx context.Context, s *selection) {
+	for i := range s.fields {
+		field := &s.fields[i]
+		if field.direct {
 			continue
 		}
-		field, err := parent.Child(ctx, selected.CollectedField)
-		if err != nil {
-			continue // it is __typename, or Child has reported an argument that cannot be read
+		ctx, fc := field.enter(ctx)
+		if !o.readArguments(ctx, field, fc) {
+			continue
 		}
-		ctx := graphql.WithFieldContext(ctx, field)
-		if err := selectedArguments(field).Check(ctx); err != nil {
-			graphql.AddError(ctx, graphql.AddFieldLocationToError(ctx, err))
+		if !field.isMutation {
+			reportFailure(ctx, selectedArguments(fc).Check(ctx))
 		}
-		o.checkSelection(ctx, field)
+		if len(field.Selections) > 0 {
+			o.checkSelection(ctx, o.collect(field.Selections, field.Definition.Type.Name()))
+		}
 	}
 }
 

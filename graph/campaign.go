@@ -3,10 +3,9 @@ package graph
 import (
 	"context"
 
-	"github.com/99designs/gqlgen/graphql"
-
 	"hongbao/graph/model"
 	"hongbao/internal/campaign"
+	"hongbao/internal/live"
 	"hongbao/internal/packet"
 	"hongbao/internal/service"
 )
@@ -56,7 +55,7 @@ func (r queryResolver) Campaigns(ctx context.Context, state *campaign.State, fir
 	return r.service.Campaigns(ctx, state, service.Paging{First: first, After: after})
 }
 
-func (r subscriptionResolver) CampaignUpdated(ctx context.Context, id string) (<-chan *campaign.Campaign, error) {
+func (r subscriptionResolver) CampaignUpdated(ctx context.Context, id string) (*live.Feed[campaign.Campaign], error) {
 	return r.service.WatchCampaign(ctx, id)
 }
 
@@ -93,11 +92,11 @@ func (r prizeResolver) Records(ctx context.Context, prize *campaign.PrizeView, f
 }
 
 func (r packetResolver) Prize(ctx context.Context, p *packet.Packet) (*campaign.PrizeView, error) {
-	return r.service.PrizeOf(ctx, p, graphql.GetOperationContext(ctx).Stats.OperationStart)
+	return r.service.PrizeOf(ctx, p, arrivalOf(ctx))
 }
 
 func (r recordResolver) Prize(ctx context.Context, record *packet.Record) (*campaign.PrizeView, error) {
-	return r.service.PrizeOf(ctx, record.Packet, graphql.GetOperationContext(ctx).Stats.OperationStart)
+	return r.service.PrizeOf(ctx, record.Packet, arrivalOf(ctx))
 }
 
 func (r recordResolver) Code(ctx context.Context, record *packet.Record) (*string, error) {

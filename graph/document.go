@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/lexer"
@@ -39,6 +40,14 @@ func newSchema(parsed *ast.Schema) *schema {
 		first = append(first, others[name])
 	}
 	return &schema{&served, factsOf(&served), [][]validator.RuleFunc{first, {dearest.RuleFunc}}}
+}
+
+// introspectSchema answers __schema.
+func (s *schema) introspectSchema() *introspection.Schema { return introspection.WrapSchema(s.Schema) }
+
+// introspectType answers __type.
+func (s *schema) introspectType(name string) *introspection.Type {
+	return introspection.WrapTypeFromDef(s.Schema, s.Types[name])
 }
 
 // document is a query text that has been parsed, measured and validated.

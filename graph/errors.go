@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"golang.org/x/time/rate"
 
@@ -44,12 +42,12 @@ func (p *presenter) present(ctx context.Context, err error) *gqlerror.Error {
 	}
 	fieldPath := graphql.GetPath(ctx)
 	inRequest := graphql.GetFieldContext(ctx) == nil // found before any field ran
-	inArgument := len(located.Path) > len(fieldPath)
+	argument, isInArgument := errors.AsType[*argumentError](err)
 
 	coded, isCoded := errors.AsType[*apierr.Error](err)
 	switch {
-	case inArgument:
-		coded = &apierr.Error{Code: apierr.BadUserInput, Field: lastName(located.Path)}
+	case isInArgument:
+		coded = &apierr.Error{Code: apierr.BadUserInput, Field: argument.name}
 		coded.Message = coded.Field + ": " + located.Message
 	case !isCoded && inRequest && isLocated:
 		coded = apierr.Errorf(apierr.BadUserInput, "%s", located.Message)
@@ -76,15 +74,6 @@ func shorten(text string) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:quota.MaxMessageBytes], "") + "…"
-}
-
-func lastName(path ast.Path) string {
-	for _, element := range slices.Backward(path) {
-		if name, isName := element.(ast.PathName); isName {
-			return string(name)
-		}
-	}
-	return ""
 }
 
 func recovered(_ context.Context, cause any) error {

@@ -68,7 +68,7 @@ type Request struct {
 // error to Refuse.
 func (e *Executor) Prepare(ctx context.Context, usage *quota.Usage, request Request) (*Operation, error) {
 	o := &Operation{executor: e, usage: usage, arrived: request.Arrived}
-	text, err := e.queryText(ctx, o, request)
+	text, err := e.queryText(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -94,12 +94,12 @@ func (e *Executor) Prepare(ctx context.Context, usage *quota.Usage, request Requ
 }
 
 // queryText follows Apollo's protocol for persisted queries.
-func (e *Executor) queryText(ctx context.Context, o *Operation, request Request) (string, error) {
+func (e *Executor) queryText(ctx context.Context, request Request) (string, error) {
 	if request.Extensions == nil {
 		return request.Query, nil
 	}
 	params := &graphql.RawParams{Query: request.Query, Extensions: request.Extensions}
-	if err := e.persisted.MutateOperationParameters(graphql.WithOperationContext(ctx, &o.context), params); err != nil {
+	if err := e.persisted.MutateOperationParameters(graphql.WithOperationContext(ctx, new(graphql.OperationContext)), params); err != nil {
 		return "", err
 	}
 	return params.Query, nil

@@ -38,16 +38,16 @@ func (o *Operation) mutate(ctx context.Context) (data []byte, errs gqlerror.List
 	return data, errs
 }
 
-func answerMutation(ctx context.Context, ec *executionContext, field *selectedField, o *Operation) graphql.Marshaler {
-	if field.Name == "__typename" {
-		return ec.fieldOfMutation(ctx, field)
+func answerMutation(ctx context.Context, o *Operation, field *selectedField, of root) graphql.Marshaler {
+	if !field.isMutation { // __typename
+		return fieldOfMutation(ctx, o, field, of)
 	}
 	if o.mutations.failed {
 		return graphql.Null
 	}
 	o.mutations.started++
 	o.errors.Store(0) // the one that fails must have room for its error
-	result := ec.fieldOfMutation(ctx, field)
+	result := fieldOfMutation(ctx, o, field, of)
 	o.mutations.failed = result == graphql.Null // no mutation's type is nullable
 	return result
 }
@@ -56,7 +56,7 @@ func answerMutation(ctx context.Context, ec *executionContext, field *selectedFi
 func (o *Operation) nameApplied(errs gqlerror.List) {
 	var names []string
 	for _, field := range o.rootSelection().fields {
-		if field.Name != "__typename" {
+		if field.isMutation {
 			names = append(names, field.Alias)
 		}
 	}

@@ -2,7 +2,6 @@ package graph
 
 import (
 	"context"
-	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -18,40 +17,45 @@ import (
 
 // Operation is a request that has passed its checks. Call Run, or for a subscription Subscribe, once.
 type Operation struct {
-	executor  *Executor
-	usage     *quota.Usage
-	arrived   time.Time
-	document  *document
-	plan      *plan
-	context   graphql.OperationContext
-	execution executionContext
-	most      quota.Demand
+	executor   *Executor
+	usage      *quota.Usage
+	arrived    time.Time
+	document   *document
+	plan       *plan
+	definition *ast.OperationDefinition
+	variables  map[string]any
+	selections *selections
+	most       quota.Demand
 
-	// What the answer being built has taken so far, beside the execution's fields.
-	items, listings, errors atomic.Int64
+	// What the answer being built has taken so far.
+	fields, items, listings, errors atomic.Int64
 
 	mutations mutations
 }
 
 func (o *Operation) bind(definition *ast.OperationDefinition, variables map[string]any) {
-	o.context.Doc, o.context.Operation, o.context.Variables = o.document.QueryDocument, definition, variables
-	o.context.RecoverFunc, o.context.Stats.OperationStart = recovered, o.arrived
-	o.context.ResolverMiddleware = o.resolveField
-	o.execution = executionContext{
-		OperationContext: &o.context, Resolvers: o.executor.resolvers, schema: o.executor.schema, selections: &o.plan.selections,
-	}
+	o.definition, o.variables, o.selections = definition, variables, &o.plan.selections
 	if len(o.plan.conditions) > 0 {
-		o.execution.selections = new(selections)
+		o.selections = new(selections)
 	}
 	o.most = o.plan.estimate.demand(variables)
 }
 
 func (o *Operation) rootSelection() *selection {
-	return o.execution.collect(o.context.Operation.SelectionSet, o.plan.root.Name)
+	return o.collect(o.definition.SelectionSet, o.plan.root.Name)
 }
 
+type operationKey struct{}
+
+func (o *Operation) within(ctx context.Context) context.Context {
+	return context.WithValue(ctx, operationKey{}, o)
+}
+
+// arrivalOf is when the request came that a resolver works for.
+func arrivalOf(ctx context.Context) time.Time { return ctx.Value(operationKey{}).(*Operation).arrived }
+
 // Kind is query, mutation or subscription.
-func (o *Operation) Kind() ast.Operation { return o.context.Operation.Operation }
+func (o *Operation) Kind() ast.Operation { return o.definition.Operation }
 
 // Run runs a query or a mutation to its end.
 func (o *Operation) Run(ctx context.Context) Answer {
@@ -70,10 +74,10 @@ func (o *Operation) Run(ctx context.Context) Answer {
 	}
 
 	var answer Answer
-	if bounded = graphql.WithOperationContext(bounded, &o.context); o.Kind() == ast.Mutation {
+	if bounded = o.within(bounded); o.Kind() == ast.Mutation {
 		answer = newAnswer(o.mutate(bounded))
 	} else {
-		answer = newAnswer(o.execute(bounded, answerQuery))
+		answer = newAnswer(o.execute(bounded, fieldOfQuery))
 	}
 	if err := o.usage.Finish(ctx, o.used(answer)); err != nil {
 		answer = o.withoutRoom(err)
@@ -95,55 +99,16 @@ func (o *Operation) withoutRoom(err error) Answer {
 }
 
 // execute answers the root fields.
-func (o *Operation) execute(ctx context.Context, answer fieldOf[*Operation]) (data []byte, errs gqlerror.List) {
+func (o *Operation) execute(ctx context.Context, answer fieldOf[root]) (data []byte, errs gqlerror.List) {
 	ctx = graphql.WithResponseContext(ctx, o.present, recovered)
-	data = render(ctx, func() graphql.Marshaler { return marshalObject(ctx, &o.execution, o.rootSelection(), o, answer) })
+	data = render(ctx, func() graphql.Marshaler { return marshalObject(ctx, o, o.rootSelection(), root{}, answer) })
 	return data, graphql.GetErrors(ctx)
-}
-
-func answerQuery(ctx context.Context, ec *executionContext, field *selectedField, _ *Operation) graphql.Marshaler {
-	return ec.fieldOfQuery(ctx, field)
-}
-
-// resolveField counts what a field takes that is not direct, and runs a listing within the caller's share of the database.
-func (o *Operation) resolveField(ctx context.Context, next graphql.Resolver) (result any, err error) {
-	field := graphql.GetFieldContext(ctx)
-	o.execution.fields.Add(1)
-	if field.IsResolver {
-		o.items.Add(1)
-	}
-	if field.IsResolver && o.most.Listings > 0 && o.executor.schema.facts[field.Field.Definition].listing {
-		result, err = o.resolveListing(ctx, next)
-	} else {
-		result, err = next(ctx)
-	}
-	if err != nil {
-		return nil, err
-	}
-
-	if page, isPage := result.(interface{ Len() int }); isPage {
-		o.execution.fields.Add(int64(page.Len()))
-	} else if field.Field.Definition.Type.Elem != nil && result != nil {
-		o.items.Add(int64(reflect.ValueOf(result).Len()))
-	}
-	if field.Object == "Mutation" {
-		o.mutations.applied++
-	}
-	return result, nil
-}
-
-func (o *Operation) resolveListing(ctx context.Context, next graphql.Resolver) (result any, err error) {
-	o.listings.Add(1)
-	if refusal := o.usage.Listing(ctx, func() { result, err = next(ctx) }); refusal != nil {
-		return nil, refusal
-	}
-	return result, err
 }
 
 // present words a field's error, or drops it once the answer has enough of them.
 func (o *Operation) present(ctx context.Context, err error) *gqlerror.Error {
 	const fieldsPerError = 3
-	o.execution.fields.Add(fieldsPerError)
+	o.fields.Add(fieldsPerError)
 	// A mutation's own errors are its outcome, such as one for each grab of a batch.
 	if !o.mutations.resolving() && o.errors.Add(1) > quota.MaxErrors {
 		return nil
@@ -158,7 +123,7 @@ func (o *Operation) present(ctx context.Context, err error) *gqlerror.Error {
 func (o *Operation) used(answer Answer) quota.Demand {
 	o.errors.Store(0)
 	return quota.Demand{
-		Fields: o.execution.fields.Swap(0), Items: o.items.Swap(0), Listings: o.listings.Swap(0), Bytes: int64(len(answer.Data) + len(answer.Errors)),
+		Fields: o.fields.Swap(0), Items: o.items.Swap(0), Listings: o.listings.Swap(0), Bytes: int64(len(answer.Data) + len(answer.Errors)),
 		Input: o.most.Input,
 	}
 }

@@ -17,12 +17,13 @@ type selection struct {
 type selectedField struct {
 	graphql.CollectedField
 
-	key     []byte // `,"alias":`
-	nonNull bool
+	owner                       string
+	key                         []byte // `,"alias":`
+	facts                       fieldFacts
+	readArguments               argumentReader // nil if it has none
+	nonNull, isList, isMutation bool
 	// A direct field is read with no context of its own, since nothing in it can fail.
 	direct bool
-	// A concurrent one has a resolver, which waits beside the others so that they can share a batch.
-	concurrent bool
 }
 
 // selectedFieldBytes is about what a field takes in selections, beside its alias.
@@ -37,33 +38,38 @@ type selectionKey struct {
 }
 
 // collect finds what a selection set asks of an object of the type.
-func (ec *executionContext) collect(set ast.SelectionSet, typeName string) *selection {
+func (o *Operation) collect(set ast.SelectionSet, typeName string) *selection {
 	key := selectionKey{&set[0], typeName}
-	known, found := ec.selections.known.Load(key)
+	known, found := o.selections.known.Load(key)
 	if !found {
-		known, _ = ec.selections.known.LoadOrStore(key, ec.newSelection(set, ec.schema.Types[typeName]))
+		known, _ = o.selections.known.LoadOrStore(key, o.newSelection(set, o.executor.schema.Types[typeName]))
 	}
 	return known.(*selection)
 }
 
-func (ec *executionContext) newSelection(set ast.SelectionSet, owner *ast.Definition) *selection {
-	collected := graphql.CollectFields(ec.OperationContext, set, append([]string{owner.Name}, owner.Interfaces...))
+func (o *Operation) newSelection(set ast.SelectionSet, owner *ast.Definition) *selection {
+	request := &graphql.OperationContext{Doc: o.document.QueryDocument, Variables: o.variables}
+	collected := graphql.CollectFields(request, set, append([]string{owner.Name}, owner.Interfaces...))
 	s := &selection{fields: make([]selectedField, len(collected))}
 	for i, field := range collected {
-		f := &s.fields[i]
-		f.CollectedField, f.key = field, []byte(`,"`+field.Alias+`":`) // a name needs no escapes
-		definition := owner.Fields.ForName(field.Name)
-		if definition == nil { // __typename
-			continue
-		}
-		f.nonNull = definition.Type.NonNull
-		f.direct = definition.Type.Elem == nil && ec.schema.isStored(definition) && ec.schema.allStored(field.Selections)
-		f.concurrent = ec.schema.facts[definition].resolved && owner != ec.schema.Mutation
-		if f.direct {
+		if s.fields[i] = o.executor.schema.selectField(owner, field); s.fields[i].direct {
 			s.direct++
 		}
 	}
 	return s
+}
+
+func (s *schema) selectField(owner *ast.Definition, field graphql.CollectedField) selectedField {
+	f := selectedField{CollectedField: field, owner: owner.Name, key: []byte(`,"` + field.Alias + `":`)} // a name needs no escapes
+	definition := owner.Fields.ForName(field.Name)
+	if definition == nil { // __typename
+		f.direct = true
+		return f
+	}
+	f.facts, f.readArguments = s.facts[definition], argumentReaders[owner.Name+"."+field.Name]
+	f.nonNull, f.isList, f.isMutation = definition.Type.NonNull, definition.Type.Elem != nil, owner == s.Mutation
+	f.direct = !f.isList && s.isStored(definition) && s.allStored(field.Selections)
+	return f
 }
 
 // isStored reports whether a field's value is simply there in its object.

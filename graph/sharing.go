@@ -20,7 +20,7 @@ type audience string
 
 func audienceOf(o *Operation, variables []byte) audience {
 	hash := sha256.New()
-	for _, part := range [][]byte{variables, []byte(o.context.Operation.Name), []byte(o.document.text)} {
+	for _, part := range [][]byte{variables, []byte(o.definition.Name), []byte(o.document.text)} {
 		hash.Write(part)
 		hash.Write([]byte{0}) // which neither JSON nor a name holds
 	}

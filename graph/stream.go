@@ -5,11 +5,12 @@ import (
 	"weak"
 
 	"github.com/99designs/gqlgen/graphql"
-	"github.com/vektah/gqlparser/v2/ast"
+
+	"hongbao/internal/live"
 )
 
-// stream waits for what a subscription's resolver sends next. It gives nil at the end.
-type stream func(context.Context) *change
+// stream is a feed's Follow, whatever the type of its states.
+type stream func(deliver func(*change) bool, done func())
 
 // change is a state to be pushed.
 type change struct {
@@ -18,35 +19,27 @@ type change struct {
 	marshal  func(context.Context) graphql.Marshaler
 }
 
-// openStream calls a subscription's resolver. If it fails, it reports why and gives nil.
+// openStream calls a subscription's resolver. If it fails, it reports why and gives nil. The resolver keeps
+// its context, and so gets one without what gqlgen has added.
 func openStream[State any](
-	ctx context.Context,
-	field *selectedField,
-	readArguments func(context.Context, graphql.CollectedField) (*graphql.FieldContext, error),
-	watch func(context.Context, *graphql.FieldContext) (<-chan *State, error),
-	marshal func(context.Context, ast.SelectionSet, *State) graphql.Marshaler,
+	ctx, lifetime context.Context, o *Operation, field *selectedField, watch resolveFunc[*live.Feed[State]], marshal marshalFunc[*State],
 ) stream {
-	withArguments, err := readArguments(ctx, field.CollectedField)
-	if err != nil {
-		return nil // it has reported the argument
-	}
-	ctx = graphql.WithFieldContext(ctx, withArguments)
-	states, err := watch(ctx, withArguments)
-	if err != nil {
-		graphql.AddError(ctx, graphql.AddFieldLocationToError(ctx, err))
+	ctx, fc := field.enter(ctx)
+	defer reportPanic(ctx)
+	if !o.readArguments(ctx, field, fc) {
 		return nil
 	}
-	return func(ctx context.Context) *change {
-		select {
-		case <-ctx.Done():
-			return nil
-		case state, open := <-states:
-			if !open {
-				return nil
-			}
-			return &change{weak.Make(state), func(ctx context.Context) graphql.Marshaler {
-				return marshal(graphql.WithFieldContext(ctx, &graphql.FieldContext{Field: field.CollectedField}), field.Selections, state)
-			}}
-		}
+	feed, err := watch(lifetime, fc)
+	if err != nil {
+		reportFailure(ctx, err)
+		return nil
+	}
+	return func(deliver func(*change) bool, done func()) {
+		feed.Follow(func(state *State) bool {
+			return deliver(&change{weak.Make(state), func(ctx context.Context) graphql.Marshaler {
+				ctx, _ = field.enter(ctx)
+				return marshal(ctx, field.Selections, state)
+			}})
+		}, done)
 	}
 }

@@ -16,29 +16,13 @@ type Subscription struct {
 	operation *Operation
 	root      *selection
 	audience  audience
-	next      stream
-	failure   Answer // the only push, where next is nil
+	stream    stream
+	failure   Answer // the only push, where stream is nil
 }
 
 // Subscribe begins a subscription that lasts until the context ends. Pass its error to Refuse.
-func (o *Operation) Subscribe(ctx context.Context) (s *Subscription, err error) {
-	onOwnStack(func() { s, err = o.subscribe(ctx) })
-	return s, err
-}
-
-// onOwnStack runs work on a goroutine that ends with it. A stack stays as large as it has grown, and a
-// subscription's goroutine lasts for hours.
-func onOwnStack(work func()) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		work()
-	}()
-	<-done
-}
-
-func (o *Operation) subscribe(ctx context.Context) (*Subscription, error) {
-	variables, err := json.Marshal(o.context.Variables)
+func (o *Operation) Subscribe(ctx context.Context) (*Subscription, error) {
+	variables, err := json.Marshal(o.variables)
 	if err != nil {
 		return nil, err
 	}
@@ -49,32 +33,40 @@ func (o *Operation) subscribe(ctx context.Context) (*Subscription, error) {
 	if len(s.root.fields) != 1 {
 		return nil, errNotOneStream
 	}
-	ctx = graphql.WithResponseContext(graphql.WithOperationContext(ctx, &o.context), o.present, recovered)
-	func() {
-		defer reportPanic(ctx)
-		s.next = o.execution.openSubscription(ctx, &s.root.fields[0])
-	}()
-	s.failure = newAnswer(nil, graphql.GetErrors(ctx))
+	opening := graphql.WithResponseContext(ctx, o.present, recovered)
+	s.stream = o.openSubscription(opening, ctx, &s.root.fields[0])
+	s.failure = newAnswer(nil, graphql.GetErrors(opening))
+	if !o.plan.nestedArguments && len(o.plan.conditions) == 0 {
+		o.variables = nil // no push needs them
+	}
 	return s, nil
 }
 
-// Each gives every push to send, which returns once it is written, and returns when the subscription is
-// complete or the context ends. Pass its error to Refuse.
+// Follow has send called with every push, one at a time, and then done, once the subscription is complete or
+// its context has ended. It waits for neither, so an idle subscription needs no goroutine.
 //
-// send is called on another goroutine, one push at a time. It must not change the answer, which others share.
-func (s *Subscription) Each(ctx context.Context, send func(Answer)) (err error) {
-	if s.next == nil {
+// send returns once the push is written, and must not change it: others share it. Pass done's error to Refuse.
+func (s *Subscription) Follow(ctx context.Context, send func(Answer), done func(error)) {
+	if s.stream == nil {
 		send(s.failure)
-		return nil
+		done(nil)
+		return
 	}
-	for err == nil {
-		changed := s.next(ctx)
-		if changed == nil || ctx.Err() != nil {
-			return nil
+	var err error
+	s.stream(func(changed *change) bool {
+		if ctx.Err() != nil {
+			return false
 		}
-		onOwnStack(func() { err = s.push(ctx, changed, send) })
-	}
-	return err
+		err = s.push(ctx, changed, send)
+		return err == nil
+	}, func() { done(err) })
+}
+
+// Each is Follow for a caller who waits until it is done.
+func (s *Subscription) Each(ctx context.Context, send func(Answer)) error {
+	ended := make(chan error, 1)
+	s.Follow(ctx, send, func(err error) { ended <- err })
+	return <-ended
 }
 
 func (s *Subscription) push(ctx context.Context, changed *change, send func(Answer)) error {
@@ -82,7 +74,7 @@ func (s *Subscription) push(ctx context.Context, changed *change, send func(Answ
 	if err := o.usage.StartPush(ctx, o.most); err != nil {
 		return err
 	}
-	answer := o.executor.pushes.share(graphql.WithOperationContext(ctx, &o.context), s.audience, changed, s.build)
+	answer := o.executor.pushes.share(o.within(ctx), s.audience, changed, s.build)
 	if err := o.usage.FinishPush(ctx, o.used(answer)); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -9,13 +10,12 @@ import (
 	"strings"
 
 	"github.com/vektah/gqlparser/v2/ast"
-	"github.com/vektah/gqlparser/v2/gqlerror"
 
 	"hongbao/internal/apierr"
 )
 
 // coerceVariables checks the variables that an operation declares, and drops the rest. It changes what it is
-// given. gqlparser's VariableValues does the like by reflection, in a fifth of the time that a grab takes.
+// given. gqlparser's VariableValues does the like by reflection, at several times the cost.
 func (s *schema) coerceVariables(operation *ast.OperationDefinition, p *plan, variables map[string]any) (map[string]any, error) {
 	if variables == nil {
 		variables = map[string]any{}
@@ -23,7 +23,7 @@ func (s *schema) coerceVariables(operation *ast.OperationDefinition, p *plan, va
 	declared := 0
 	for _, variable := range operation.VariableDefinitions {
 		if err := s.coerceVariable(variable, variables); err != nil {
-			return nil, within(within(err, ast.PathName(variable.Variable)), ast.PathName("variable"))
+			return nil, inArgument(variable.Variable, err)
 		}
 		if _, isSet := variables[variable.Variable]; isSet {
 			declared++
@@ -52,17 +52,16 @@ func onlyDeclared(operation *ast.OperationDefinition, given map[string]any) map[
 	return variables
 }
 
-func (s *schema) coerceVariable(variable *ast.VariableDefinition, variables map[string]any) (err *gqlerror.Error) {
+func (s *schema) coerceVariable(variable *ast.VariableDefinition, variables map[string]any) (err error) {
 	value, isGiven := variables[variable.Variable]
 	switch {
 	case isGiven:
 	case variable.DefaultValue != nil:
-		var unreadable error
-		if value, unreadable = variable.DefaultValue.Value(nil); unreadable != nil {
-			return gqlerror.Wrap(unreadable)
+		if value, err = variable.DefaultValue.Value(nil); err != nil {
+			return err
 		}
 	case variable.Type.NonNull:
-		return gqlerror.Errorf("must be defined")
+		return errors.New("must be defined")
 	default:
 		return nil
 	}
@@ -70,17 +69,11 @@ func (s *schema) coerceVariable(variable *ast.VariableDefinition, variables map[
 	return err
 }
 
-// within puts a step before an error's path.
-func within(err *gqlerror.Error, step ast.PathElement) *gqlerror.Error {
-	err.Path = slices.Insert(err.Path, 0, step)
-	return err
-}
-
 // coerce checks a value that comes from JSON or from a default.
-func (s *schema) coerce(expected *ast.Type, value any) (any, *gqlerror.Error) {
+func (s *schema) coerce(expected *ast.Type, value any) (any, error) {
 	switch {
 	case value == nil && expected.NonNull:
-		return nil, gqlerror.Errorf("cannot be null")
+		return nil, errors.New("cannot be null")
 	case value == nil:
 		return nil, nil
 	case expected.Elem != nil:
@@ -96,54 +89,54 @@ func (s *schema) coerce(expected *ast.Type, value any) (any, *gqlerror.Error) {
 	}
 }
 
-func (s *schema) coerceList(expected *ast.Type, value any) (_ any, err *gqlerror.Error) {
+func (s *schema) coerceList(expected *ast.Type, value any) (_ any, err error) {
 	items, isList := value.([]any)
 	if !isList {
 		items = []any{value}
 	}
 	for i, item := range items {
 		if items[i], err = s.coerce(expected, item); err != nil {
-			return nil, within(err, ast.PathIndex(i))
+			return nil, err
 		}
 	}
 	return items, nil
 }
 
-func (s *schema) coerceObject(expected *ast.Definition, value any) (_ any, err *gqlerror.Error) {
+func (s *schema) coerceObject(expected *ast.Definition, value any) (_ any, err error) {
 	fields, isObject := value.(map[string]any)
 	if list, isList := value.([]any); isList && len(list) == 0 { // as PHP and Lua write an empty object
 		fields = map[string]any{}
 	} else if !isObject {
-		return nil, gqlerror.Errorf("must be a %s, not a %s", expected.Name, kindOf(value))
+		return nil, fmt.Errorf("must be a %s, not a %s", expected.Name, kindOf(value))
 	}
 	for name := range fields {
 		if expected.Fields.ForName(name) == nil && name != "__typename" { // clients send back what they were given
-			return nil, within(gqlerror.Errorf("unknown field"), ast.PathName(name))
+			return nil, inArgument(name, errors.New("unknown field"))
 		}
 	}
 	for _, field := range expected.Fields {
 		if inner, isGiven := fields[field.Name]; isGiven {
 			fields[field.Name], err = s.coerce(field.Type, inner)
 		} else if field.Type.NonNull && field.DefaultValue == nil {
-			err = gqlerror.Errorf("must be defined")
+			err = errors.New("must be defined")
 		}
 		if err != nil {
-			return nil, within(err, ast.PathName(field.Name))
+			return nil, inArgument(field.Name, err)
 		}
 	}
 	return fields, nil
 }
 
-func checkEnum(expected *ast.Definition, value any) *gqlerror.Error {
+func checkEnum(expected *ast.Definition, value any) error {
 	name, _ := value.(string)
 	if !slices.ContainsFunc(expected.EnumValues, func(known *ast.EnumValueDefinition) bool { return strings.EqualFold(name, known.Name) }) {
-		return gqlerror.Errorf("%v is not a valid %s", value, expected.Name)
+		return fmt.Errorf("%v is not a valid %s", value, expected.Name)
 	}
 	return nil
 }
 
 // coerceScalar leaves the schema's own scalars to their unmarshalers.
-func coerceScalar(expected string, value any) (any, *gqlerror.Error) {
+func coerceScalar(expected string, value any) (any, error) {
 	kind, fits := kindOf(value), true // a json.Number's is String
 	switch expected {
 	case "Int":
@@ -159,12 +152,12 @@ func coerceScalar(expected string, value any) (any, *gqlerror.Error) {
 		fits = kind == reflect.Bool
 	}
 	if !fits {
-		return nil, gqlerror.Errorf("cannot use %s as %s", kind, expected)
+		return nil, fmt.Errorf("cannot use %s as %s", kind, expected)
 	}
 	return value, nil
 }
 
-func coerceInt(value any) (any, *gqlerror.Error) {
+func coerceInt(value any) (any, error) {
 	var digits string
 	switch value := value.(type) {
 	case int64:
@@ -179,7 +172,7 @@ func coerceInt(value any) (any, *gqlerror.Error) {
 	}
 	number, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil {
-		return nil, gqlerror.Errorf("must be a whole number in plain digits")
+		return nil, errors.New("must be a whole number in plain digits")
 	}
 	return number, nil
 }

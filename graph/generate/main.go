@@ -1,5 +1,5 @@
-// Generate is `gqlgen generate`, with the templates here in place of gqlgen's for objects. Those give every
-// field a context and every item of a list a goroutine, which took half the time of a batch of grabs.
+// Generate is `gqlgen generate`, with the templates here in place of gqlgen's for objects and inputs. Those give
+// every field a context and every item of a list a goroutine, which took half the time of a batch of grabs.
 package main
 
 import (
@@ -25,15 +25,14 @@ import (
 //go:embed *.gotpl
 var ownTemplates embed.FS
 
-var gqlgenTemplates = []string{
-	"generated!.gotpl", "args.gotpl", "directives_.gotpl", "field.gotpl", "input.gotpl", "interface.gotpl", "type.gotpl",
-}
+// gqlgenTemplates are used as they are, but for listEdits. They convert between GraphQL's types and Go's.
+var gqlgenTemplates = []string{"interface.gotpl", "type.gotpl"}
 
-// The one call in gqlgen's templates that is exchanged for another.
-const (
-	gqlgenListCall = "graphql.MarshalSliceConcurrently(ctx, len(v), {{ $.Config.Exec.WorkerLimit }}, {{ $.Config.OmitPanicHandler }},"
-	ownListCall    = "ec.marshalList(ctx, sel, len(v),"
-)
+// listEdits spare the items of a list a goroutine and a context each.
+var listEdits = map[string]string{
+	"graphql.MarshalSliceConcurrently(ctx, len(v), {{ $.Config.Exec.WorkerLimit }}, {{ $.Config.OmitPanicHandler }},": "ec.marshalList(ctx, sel, len(v),",
+	"ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))":                                                "",
+}
 
 func main() {
 	log.SetOutput(io.Discard) // gqlgen tells of each resolver
@@ -101,11 +100,13 @@ func readTemplates() (fs.FS, error) {
 		return nil, err
 	}
 	types := files["type.gotpl"]
-	if !bytes.Contains(types.Data, []byte(gqlgenListCall)) {
-		return nil, fmt.Errorf("gqlgen's type.gotpl no longer holds %q", gqlgenListCall)
+	for old, edited := range listEdits {
+		if !bytes.Contains(types.Data, []byte(old)) {
+			return nil, fmt.Errorf("gqlgen's type.gotpl no longer holds %q", old)
+		}
+		types.Data = bytes.ReplaceAll(types.Data, []byte(old), []byte(edited))
 	}
-	types.Data = bytes.ReplaceAll(types.Data, []byte(gqlgenListCall), []byte(ownListCall))
-	return files, copyFiles(files, ownTemplates, "object.gotpl", "schema.gotpl")
+	return files, copyFiles(files, ownTemplates, "input.gotpl", "object.gotpl", "schema!.gotpl")
 }
 
 func copyFiles(to fstest.MapFS, from fs.FS, names ...string) error {

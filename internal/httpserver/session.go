@@ -9,7 +9,6 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/vektah/gqlparser/v2/ast"
-	"golang.org/x/sync/errgroup"
 
 	"hongbao/graph"
 	"hongbao/internal/apierr"
@@ -25,7 +24,8 @@ type session struct {
 	socket   *socket
 	stream   *stream
 	log      *slog.Logger
-	running  errgroup.Group
+	running  sync.WaitGroup
+	places   chan struct{} // one for each that is running
 	// stopClosing calls off the closing of the socket at its stream's end.
 	stopClosing func() bool
 	// subscribed is set by the read loop when it starts a subscription.
@@ -46,7 +46,7 @@ func newSession(executor *graph.Executor, socket *socket, stream *stream, log *s
 	s := &session{executor: executor, socket: socket, stream: stream, log: log, active: map[string]*socketOperation{}}
 	s.stopClosing = context.AfterFunc(stream.ctx, func() { socket.closeFor(context.Cause(stream.ctx)) })
 	// An operation that has completed may still be running, or writing its answer.
-	s.running.SetLimit(2 * quota.MaxOperationsPerSocket)
+	s.places = make(chan struct{}, 2*quota.MaxOperationsPerSocket)
 	return s
 }
 
@@ -72,7 +72,7 @@ func (s *session) serve() {
 
 func (s *session) end() {
 	s.stream.cancel(nil)
-	_ = s.running.Wait()
+	s.running.Wait()
 	s.stopClosing()
 	s.stream.close()
 	s.socket.finish()
@@ -168,15 +168,22 @@ func (s *session) start(o *socketOperation, operation *graph.Operation) {
 	s.mu.Lock()
 	s.active[o.id] = o
 	s.mu.Unlock()
-	s.running.Go(func() error {
-		defer o.usage.End()
-		if o.cancel != nil {
-			s.follow(ctx, o, operation)
-		} else {
-			s.answer(o, operation.Run(ctx))
-		}
-		return nil
-	})
+	s.places <- struct{}{}
+	s.running.Add(1)
+	if o.cancel != nil {
+		go s.follow(ctx, o, operation)
+		return
+	}
+	go func() {
+		defer s.release(o)
+		s.answer(o, operation.Run(ctx))
+	}()
+}
+
+func (s *session) release(o *socketOperation) {
+	o.usage.End()
+	<-s.places
+	s.running.Done()
 }
 
 func (s *session) answer(o *socketOperation, answer graph.Answer) {
@@ -189,12 +196,19 @@ func (s *session) answer(o *socketOperation, answer graph.Answer) {
 	}
 }
 
+// follow returns once the subscription has begun.
 func (s *session) follow(ctx context.Context, o *socketOperation, operation *graph.Operation) {
-	defer o.cancel()
 	subscription, err := operation.Subscribe(ctx)
-	if err == nil {
-		err = subscription.Each(ctx, func(push graph.Answer) { s.socket.send(o.next(push)) })
+	if err != nil {
+		s.unfollow(ctx, o, err)
+		return
 	}
+	subscription.Follow(ctx, func(push graph.Answer) { s.socket.send(o.next(push)) }, func(err error) { s.unfollow(ctx, o, err) })
+}
+
+func (s *session) unfollow(ctx context.Context, o *socketOperation, err error) {
+	defer s.release(o)
+	defer o.cancel()
 	switch {
 	case !s.complete(o) || ctx.Err() != nil: // after `complete` a client would not resubscribe
 	case err != nil:

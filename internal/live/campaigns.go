@@ -11,7 +11,7 @@ func campaignStanding(c *campaign.Campaign) standing {
 }
 
 // WatchCampaign streams a campaign's states, from this one or a later, until it ends or the context does.
-func (h *Hub) WatchCampaign(ctx context.Context, c *campaign.Campaign) <-chan *campaign.Campaign {
+func (h *Hub) WatchCampaign(ctx context.Context, c *campaign.Campaign) *Feed[campaign.Campaign] {
 	return h.campaigns.watch(ctx, c)
 }
 

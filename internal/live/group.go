@@ -10,34 +10,32 @@ import (
 const groupBacklog = 256
 
 // WatchGroup streams the packets sent to a group until the context ends.
-func (h *Hub) WatchGroup(ctx context.Context, groupID string) <-chan *packet.Packet {
-	backlog := make(chan *packet.Packet, groupBacklog)
+func (h *Hub) WatchGroup(ctx context.Context, groupID string) *Feed[packet.Packet] {
+	feed := new(Feed[packet.Packet])
 	h.mu.Lock()
 	if h.groups[groupID] == nil {
-		h.groups[groupID] = map[chan *packet.Packet]struct{}{}
+		h.groups[groupID] = map[*Feed[packet.Packet]]struct{}{}
 	}
-	h.groups[groupID][backlog] = struct{}{}
+	h.groups[groupID][feed] = struct{}{}
 	h.mu.Unlock()
 
 	h.metrics.Watchers.Inc()
 	context.AfterFunc(ctx, func() {
 		h.metrics.Watchers.Dec()
+		feed.end()
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if delete(h.groups[groupID], backlog); len(h.groups[groupID]) == 0 {
+		if delete(h.groups[groupID], feed); len(h.groups[groupID]) == 0 {
 			delete(h.groups, groupID)
 		}
 	})
-	return backlog
+	return feed
 }
 
 func (h *Hub) tellGroup(p *packet.Packet) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	for backlog := range h.groups[p.GroupID] {
-		select {
-		case backlog <- p:
-		default:
-		}
+	for feed := range h.groups[p.GroupID] {
+		feed.add(p, groupBacklog)
 	}
 }

@@ -28,7 +28,7 @@ type Hub struct {
 	campaigns *topics[campaign.Campaign]
 
 	mu     sync.Mutex
-	groups map[string]map[chan *packet.Packet]struct{}
+	groups map[string]map[*Feed[packet.Packet]]struct{}
 }
 
 // NewHub makes a hub. Until Run is called it hears of no other server.
@@ -41,7 +41,7 @@ func NewHub(client redis.UniversalClient, c *catalog.Catalog, m *metrics.Metrics
 		campaigns: &topics[campaign.Campaign]{
 			describe: campaignStanding, learn: c.LearnCampaign, refresh: c.RefreshCampaigns, metrics: m, byID: map[string]*topic[campaign.Campaign]{},
 		},
-		groups: map[string]map[chan *packet.Packet]struct{}{},
+		groups: map[string]map[*Feed[packet.Packet]]struct{}{},
 	}
 }
 
@@ -92,7 +92,7 @@ func (h *Hub) Sent(p *packet.Packet) {
 }
 
 // Watch streams a packet's states, from this one or a later, until it closes or the context ends.
-func (h *Hub) Watch(ctx context.Context, p *packet.Packet) <-chan *packet.Packet {
+func (h *Hub) Watch(ctx context.Context, p *packet.Packet) *Feed[packet.Packet] {
 	return h.packets.watch(ctx, p)
 }
 

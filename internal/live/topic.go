@@ -2,6 +2,7 @@ package live
 
 import (
 	"container/list"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,6 +17,9 @@ const (
 	timePerWatcher  = step / watchersPerStep
 	lull            = 100 * time.Millisecond // without a change, for a rush to count as stopped
 )
+
+// maxBurst is how many watchers are told without a break. Each has a goroutine, and its stack, until it has written.
+const maxBurst = 500
 
 // topic is the watchers of one packet or campaign.
 type topic[T any] struct {
@@ -40,7 +44,8 @@ type standing struct {
 
 // watcher holds one slot, not a queue: a newer state replaces one that it has not read.
 type watcher[T any] struct {
-	slot    chan *T
+	feed    Feed[T]
+	place   *list.Element
 	version int // last given
 }
 
@@ -51,22 +56,30 @@ func startTopic[T any](state *T, describe func(*T) standing) *topic[T] {
 	return t
 }
 
-// join adds a watcher, whose slot holds the latest state.
-func (t *topic[T]) join() (slot <-chan *T, leave func()) {
-	w := &watcher[T]{slot: make(chan *T, 1)}
+// join adds a watcher, whose feed holds the latest state.
+func (t *topic[T]) join() *watcher[T] {
+	w := new(watcher[T])
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	w.place = t.watchers.PushBack(w)
 	if t.undone {
-		close(w.slot)
-		return w.slot, func() {}
+		t.dismiss(w)
+	} else {
+		t.give(w, t.latest.Load())
 	}
-	place := t.watchers.PushBack(w)
-	t.give(place, t.latest.Load())
-	return w.slot, func() {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.watchers.Remove(place)
-	}
+	return w
+}
+
+func (t *topic[T]) leave(w *watcher[T]) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.dismiss(w)
+}
+
+// dismiss is called under the lock, and may be repeated.
+func (t *topic[T]) dismiss(w *watcher[T]) {
+	t.watchers.Remove(w.place)
+	w.feed.end()
 }
 
 // offer notes a state, if it is newer. It does not wait for the watchers to be told.
@@ -88,7 +101,7 @@ func (t *topic[T]) undo() {
 	defer t.mu.Unlock()
 	t.undone = true
 	for t.watchers.Len() > 0 {
-		close(t.watchers.Remove(t.watchers.Front()).(*watcher[T]).slot)
+		t.dismiss(t.watchers.Front().Value.(*watcher[T]))
 	}
 }
 
@@ -133,32 +146,37 @@ func (t *topic[T]) audience() int {
 
 // tell gives the latest state to those who are furthest behind.
 func (t *topic[T]) tell(most int) (told int) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	state := t.latest.Load()
-	for ; told < most; told++ {
-		place := t.watchers.Front()
-		if place == nil || place.Value.(*watcher[T]).version >= t.describe(state).version {
+	for told < most {
+		burst := t.tellAtOnce(min(most-told, maxBurst))
+		if told += burst; burst < maxBurst {
 			break
 		}
-		t.give(place, state)
+		runtime.Gosched() // lets their goroutines finish
 	}
 	return told
 }
 
-func (t *topic[T]) give(place *list.Element, state *T) {
-	w := place.Value.(*watcher[T])
-	select {
-	case <-w.slot:
-	default:
+func (t *topic[T]) tellAtOnce(most int) (told int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	state := t.latest.Load()
+	for ; told < most && t.watchers.Len() > 0; told++ {
+		w := t.watchers.Front().Value.(*watcher[T])
+		if w.version >= t.describe(state).version {
+			break
+		}
+		t.give(w, state)
 	}
-	w.slot <- state
+	return told
+}
+
+func (t *topic[T]) give(w *watcher[T], state *T) {
+	w.feed.replace(state)
 	given := t.describe(state)
 	w.version = given.version
 	if given.closed {
-		close(w.slot)
-		t.watchers.Remove(place)
+		t.dismiss(w)
 	} else {
-		t.watchers.MoveToBack(place)
+		t.watchers.MoveToBack(w.place)
 	}
 }

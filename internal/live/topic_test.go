@@ -15,7 +15,7 @@ const crowd = 10_000
 // stage is a topic with a crowd of watchers.
 type stage struct {
 	*topic[packet.Packet]
-	slots   []<-chan *packet.Packet
+	feeds   []*Feed[packet.Packet]
 	version int
 }
 
@@ -25,8 +25,7 @@ func onStage(t *testing.T, test func(*testing.T, *stage)) {
 			return standing{version: p.Version, closed: p.Closed()}
 		})}
 		for range crowd {
-			slot, _ := s.join()
-			s.slots = append(s.slots, slot)
+			s.feeds = append(s.feeds, &s.join().feed)
 		}
 		s.read()
 		test(t, s)
@@ -43,11 +42,11 @@ func (s *stage) change(state packet.State, pause time.Duration) {
 	synctest.Wait()
 }
 
-// read empties the slots, and counts those that held a state and those that held the latest.
+// read empties the feeds, and counts those that held a state and those that held the latest.
 func (s *stage) read() (told, current int) {
-	for _, slot := range s.slots {
-		if len(slot) > 0 {
-			if told++; (<-slot).Version == s.version {
+	for _, feed := range s.feeds {
+		if state, _ := feed.take(); state != nil {
+			if told++; state.Version == s.version {
 				current++
 			}
 		}
@@ -88,7 +87,7 @@ func TestARushThatStopsAndStartsIsStillPacedButItsClosingIsNot(t *testing.T) {
 		s.change(packet.SoldOut, step)
 		_, current := s.read()
 		assert.Equal(t, crowd, current)
-		_, open := <-s.slots[0]
-		assert.False(t, open)
+		_, ended := s.feeds[0].take()
+		assert.True(t, ended)
 	})
 }

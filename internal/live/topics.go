@@ -23,7 +23,7 @@ type topics[T any] struct {
 }
 
 // watch streams an object's states, from this one or a later, until it closes or the context ends.
-func (ts *topics[T]) watch(ctx context.Context, state *T) <-chan *T {
+func (ts *topics[T]) watch(ctx context.Context, state *T) *Feed[T] {
 	id := ts.describe(state).id
 	ts.mu.Lock()
 	t := ts.byID[id]
@@ -35,11 +35,11 @@ func (ts *topics[T]) watch(ctx context.Context, state *T) <-chan *T {
 	ts.mu.Unlock()
 	ts.update(state) // what was announced before the topic existed is in the catalog
 
-	slot, leave := t.join()
+	w := t.join()
 	ts.metrics.Watchers.Inc()
 	context.AfterFunc(ctx, func() {
 		ts.metrics.Watchers.Dec()
-		leave()
+		t.leave(w)
 		ts.mu.Lock()
 		defer ts.mu.Unlock()
 		t.users--
@@ -48,7 +48,7 @@ func (ts *topics[T]) watch(ctx context.Context, state *T) <-chan *T {
 			close(t.deserted)
 		}
 	})
-	return slot
+	return &w.feed
 }
 
 // remove is called under the lock.

@@ -4,10 +4,10 @@ import "context"
 
 // Subscribe takes room for a subscription that keeps so many bytes of its request.
 func (u *Usage) Subscribe(ctx context.Context, keptBytes int) error {
-	const goroutineBytes = 8 << 10
+	const ownBytes = 8 << 10 // with a goroutine, while it pushes
 	u.release(input)
 	u.openAccount()
-	return u.takeShare(ctx, subscription, int64(goroutineBytes+keptBytes), 0)
+	return u.takeShare(ctx, subscription, int64(ownBytes+keptBytes), 0)
 }
 
 // StartPush waits until the caller may be sent a push, and takes room for building it. Pushes are slowed

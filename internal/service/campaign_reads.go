@@ -7,6 +7,7 @@ import (
 
 	"hongbao/internal/access"
 	"hongbao/internal/campaign"
+	"hongbao/internal/live"
 	"hongbao/internal/packet"
 	"hongbao/internal/paging"
 	"hongbao/internal/store"
@@ -66,7 +67,7 @@ func (s *Service) Campaigns(ctx context.Context, state *campaign.State, asked Pa
 }
 
 // WatchCampaign streams a campaign's states until it ends.
-func (s *Service) WatchCampaign(ctx context.Context, id string) (<-chan *campaign.Campaign, error) {
+func (s *Service) WatchCampaign(ctx context.Context, id string) (*live.Feed[campaign.Campaign], error) {
 	c, err := s.Campaign(ctx, id)
 	if c == nil {
 		return nil, orNotFound(err, campaign.ErrNotFound)

@@ -8,6 +8,7 @@ import (
 	"hongbao/internal/access"
 	"hongbao/internal/apierr"
 	"hongbao/internal/check"
+	"hongbao/internal/live"
 	"hongbao/internal/packet"
 	"hongbao/internal/paging"
 	"hongbao/internal/store"
@@ -152,7 +153,7 @@ func (s *Service) IdempotencyKey(ctx context.Context, p *packet.Packet) (*string
 }
 
 // Watch streams a packet's states until it closes.
-func (s *Service) Watch(ctx context.Context, id string) (<-chan *packet.Packet, error) {
+func (s *Service) Watch(ctx context.Context, id string) (*live.Feed[packet.Packet], error) {
 	p, err := s.existingPacket(ctx, id)
 	if err != nil {
 		return nil, err
@@ -161,7 +162,7 @@ func (s *Service) Watch(ctx context.Context, id string) (<-chan *packet.Packet, 
 }
 
 // WatchGroup streams the packets sent to a group.
-func (s *Service) WatchGroup(ctx context.Context, groupID string) (<-chan *packet.Packet, error) {
+func (s *Service) WatchGroup(ctx context.Context, groupID string) (*live.Feed[packet.Packet], error) {
 	caller, err := access.CallerOf(ctx)
 	if err == nil {
 		err = caller.MustReach(groupID)
