@@ -2,11 +2,25 @@ package grab
 
 import (
 	"context"
+	"time"
 
 	"hongbao/internal/gate"
 	"hongbao/internal/ledger"
 	"hongbao/internal/packet"
 )
+
+// admitPause lets a batch gather while commits are behind. Redis would otherwise be asked about each grab alone.
+const admitPause = 4 * time.Millisecond
+
+// admitGrabs works on one batch while the ledger has the last. It passes on every grab, so that losers stay behind winners.
+func (q *Queues) admitGrabs(ctx context.Context, jobs []*Pending) {
+	q.admit(ctx, jobs)
+	behind := q.commits.Len() > 0
+	q.commits.Push(jobs...)
+	if behind {
+		time.Sleep(admitPause)
+	}
+}
 
 // admit asks Redis who wins, and routes the tasks that were bound for it.
 func (q *Queues) admit(ctx context.Context, jobs []*Pending) {

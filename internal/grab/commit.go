@@ -10,11 +10,9 @@ import (
 )
 
 // commit settles the tasks that are bound for the ledger, then sends the rest to review.
-// Redis and the ledger share each batch: a queue of its own would keep Redis busy
-// with small ones, to no gain. Asking it about the next batch during a commit makes batches smaller too.
 func (q *Queues) commit(ctx context.Context, jobs []*Pending) {
 	jobs = q.reviewDraws(ctx, jobs)
-	q.admit(ctx, jobs)
+	q.admit(ctx, jobs) // draws, and the few grabs that a review has sent back
 	var writers, readers, waiting []*Pending
 	for _, job := range jobs {
 		switch t := &job.In; {

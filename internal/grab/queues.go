@@ -1,10 +1,10 @@
 // Package grab takes grabs and draws through queues that are worked in batches:
 //
-//	commit (Redis admits, then the ledger writes) → review (reads only)
+//	admit (Redis) → commit (the ledger) → review (reads only)
 //
 // Those whom Redis admits are answered by the commit. Other grabs ride behind them,
-// so that by their review the packet is closed or their record is there. A draw is
-// reviewed first, in the commit's batch, since the gate needs to know its user's limits.
+// so that by their review the packet is closed or their record is there. A draw takes every
+// step in the commit's batch, review first, since the gate goes by what the last commit left.
 package grab
 
 import (
@@ -78,7 +78,7 @@ type Queues struct {
 	announcer Announcer
 	metrics   *metrics.Metrics
 
-	commits, reviews *queue
+	admissions, commits, reviews *queue
 	// changes is openings, closings and pauses, which must not wait behind a crowd.
 	changes *queue
 	// stranded is the packets of which Redis has lost shares.
@@ -97,9 +97,11 @@ func New(db *store.DB, g *gate.Gate, l *ledger.Ledger, c *catalog.Catalog, annou
 		}
 		return uint64(t.Packet.Key)
 	}
+	q.admissions = batch.NewSplitQueue(db.Writers(), byRow, maxBatch, q.admitGrabs)
 	q.commits = batch.NewSplitQueue(db.Writers(), byRow, maxBatch, q.commit)
 	q.changes = batch.NewQueue(maxBatch, func(ctx context.Context, jobs []*Pending) { q.settle(ctx, q.changes, jobs) })
 	q.reviews = batch.NewQueue(maxBatch, q.review)
+	m.TrackQueue("admit", q.admissions.Len)
 	m.TrackQueue("commit", q.commits.Len)
 	m.TrackQueue("change", q.changes.Len)
 	m.TrackQueue("review", q.reviews.Len)
@@ -109,6 +111,7 @@ func New(db *store.DB, g *gate.Gate, l *ledger.Ledger, c *catalog.Catalog, annou
 // Close finishes what is queued.
 func (q *Queues) Close() {
 	q.changes.Close()
+	q.admissions.Close()
 	q.commits.Close()
 	q.reviews.Close()
 }
@@ -134,7 +137,7 @@ func (q *Queues) Submit(ctx context.Context, requests []Request) []*Pending {
 			job.In.route, hopeful = toGate, append(hopeful, job)
 		}
 	}
-	q.commits.Push(hopeful...)
+	q.admissions.Push(hopeful...)
 	q.reviews.Push(hopeless...)
 	return all
 }
