@@ -32,14 +32,16 @@ func Targets() []report.Target {
 	rate := func(scenario string) report.Key { return ours(scenario, report.Rate) }
 	var absolute report.Key
 
-	for _, s := range []string{"hot", "spread"} {
-		atLeast(s+": rate ÷ durable Lua's", 3, rate(s), theirs(stage.DurableLua, s, report.Rate))
-		atLeast(s+": rate ÷ bare Lua's", 1.25, rate(s), theirs(stage.BareLua, s, report.Rate))
+	outrun := func(s string, timesDurable, timesBare float64) {
+		atLeast(s+": rate ÷ durable Lua's", timesDurable, rate(s), theirs(stage.DurableLua, s, report.Rate))
+		atLeast(s+": rate ÷ bare Lua's", timesBare, rate(s), theirs(stage.BareLua, s, report.Rate))
 		atMost(s+": p99 ÷ durable Lua's", 0.25, ours(s, report.P99), theirs(stage.DurableLua, s, report.P99))
 	}
-	atLeast("sold-out: rate ÷ bare Lua's", 2, rate("sold-out"), theirs(stage.BareLua, "sold-out", report.Rate))
-	atMost("alone: p50 ÷ durable Lua's", 3, ours("alone", report.P50), theirs(stage.DurableLua, "alone", report.P50))
-	atLeast("batch: grabs/s ÷ bare Lua's, hot", 2.5, rate("batch"), theirs(stage.BareLua, "hot", report.Rate))
+	outrun("hot", 3.6, 1.4)
+	outrun("spread", 3.2, 1.2)
+	atLeast("sold-out: rate ÷ bare Lua's", 2.5, rate("sold-out"), theirs(stage.BareLua, "sold-out", report.Rate))
+	atMost("alone: p50 ÷ durable Lua's", 1.8, ours("alone", report.P50), theirs(stage.DurableLua, "alone", report.P50))
+	atLeast("batch: grabs/s ÷ bare Lua's, hot", 4.5, rate("batch"), theirs(stage.BareLua, "hot", report.Rate))
 	atLeast("two-servers: rate ÷ hot", 0.8, rate("two-servers"), rate("hot"))
 	atLeast("embedded: rate ÷ hot", 0.5, rate("embedded"), rate("hot"))
 	atLeast("redis-down: rate ÷ hot", 0.5, rate("redis-down"), rate("hot"))
@@ -52,7 +54,8 @@ func Targets() []report.Target {
 	atMost("send-large: first grab, ms", 100, ours("send-large", firstGrabTime), absolute)
 	atMost("watchers: all see the final state, ms", 1000, ours("watchers", watcherLag), absolute)
 	atLeast("watchers: rate ÷ hot", 0.6, rate("watchers"), rate("hot"))
-	atMost("watchers: KB each", 64, ours("watchers", watcherMemory), absolute)
+	atMost("watchers: KB each", 20, ours("watchers", watcherMemory), absolute)
+	atMost("watchers: peak MB", 400, ours("watchers", report.PeakMemory), absolute)
 	atMost("expiry: last refund, ms", 2000, ours("expiry", refundLag), absolute)
 
 	atLeast("draw: rate ÷ durable Lua's", 3, rate("draw"), theirs(stage.DurableLua, "draw", report.Rate))
