@@ -1,6 +1,7 @@
 package scenario
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ type history struct {
 	// large is one sold-out packet, and small are many, of historyShares each.
 	large packet
 	small []packet
-	// The regular has a share of every small packet ever added; the casual user has one record.
+	// The regular has a share of every small packet added since they were named; the casual user has one record.
 	regular, casual string
 	sender          string
 	recordID        string
@@ -41,7 +42,7 @@ func (t *trial) extend(ctx context.Context, h *history, largeShares, smallPacket
 	if h.small, err = t.sendPackets(ctx, max(1, smallPackets), historyShares, untunedTerms); err != nil {
 		return err
 	}
-	h.large, h.casual, h.sender, h.regular = large.packets[0], large.crowd.name(0), t.senders.name(0), "regular"
+	h.large, h.casual, h.sender, h.regular = large.packets[0], large.crowd.name(0), t.senders.name(0), cmp.Or(h.regular, "regular")
 	regular := &crowd{name: func(int) string { return h.regular }, groups: []string{group}}
 	for _, r := range []*rush{
 		large,

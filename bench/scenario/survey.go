@@ -15,7 +15,7 @@ import (
 const (
 	smallSize, largeSize = "small", "large"
 
-	audit, exportWinners, exportStatement, verify = "audit", "export winners", "export statement", "verify"
+	audit, exportWinners, exportStatement = "audit", "export winners", "export statement"
 
 	writeRepeats  = 15
 	maxRecipients = 1000
@@ -36,24 +36,30 @@ func surveyMetric(name, size, unit string) report.Metric {
 func (t *trial) survey(ctx context.Context) error {
 	s := &surveyor{trial: t}
 	var h history
+	began := time.Now()
 	for _, pass := range []struct {
 		size                 string
 		shares, smallPackets int
 	}{{smallSize, historyShares, 10}, {largeSize, t.Size, t.Size / 1000}} {
-		s.size = pass.size
+		s.size, h.regular = pass.size, "regular-"+pass.size // the last one has been erased
 		if err := t.extend(ctx, &h, pass.shares, pass.smallPackets); err != nil {
 			return errors.Join(append(s.failures, err)...)
 		}
-		for _, p := range slices.Concat(h.pageProbes(), h.otherProbes()) {
-			s.time(p.name)(t.timeProbe(ctx, p))
-		}
+		s.timeProbes(ctx, slices.Concat(h.pageProbes(), h.otherProbes()))
 		s.timeCommands(ctx, &h)
 		s.timeGrabs(ctx, &h)
 		s.timePacketWrites(ctx, pass.shares)
 		s.timeTransfers(ctx, &h)
-		s.time("packetUpdated, connect to first state")(t.timeSubscribing(ctx, h.large))
+		s.time("packetUpdated, connect to first state")(t.timeSubscribing(ctx, watchOperation, h.large.id, 0))
 		s.time("packetSent, send to arrival")(t.timeAnnouncement(ctx, pass.shares))
+		s.passed("campaigns", s.timeCampaigns(ctx, pass.shares))
+		s.timeCommand(ctx, "audit, with campaigns", audit)
+		s.timeSupport(ctx, &h)
+		s.timeProbes(ctx, staffProbes(&h, began))
+		s.timeErasure(ctx, "eraseUser, a casual user", h.casual)
+		s.timeErasure(ctx, "eraseUser, a regular", h.regular)
 	}
+	s.timeArchive(ctx)
 	return errors.Join(s.failures...)
 }
 
@@ -73,22 +79,9 @@ func (s *surveyor) passed(name string, err error) bool {
 	return err == nil
 }
 
-func (s *surveyor) timeCommands(ctx context.Context, h *history) {
-	for _, command := range [][]string{
-		{audit},
-		{exportWinners, h.large.id},
-		{exportStatement, "--since", "2020-01-01", "--until", "2100-01-01"},
-		{verify, "--url", "http://" + s.Addrs[0] + "/query", "--token", s.serviceToken, h.large.id},
-	} {
-		name := command[0]
-		cost, err := s.RunCommand(ctx, append(strings.Fields(name), command[1:]...)...)
-		if !s.passed(name, err) {
-			continue
-		}
-		s.record(surveyMetric(name, s.size, "s"), cost.Elapsed.Seconds())
-		if cost.PeakMB > 0 {
-			s.record(surveyMetric(name, s.size, "peak MB"), cost.PeakMB)
-		}
+func (s *surveyor) timeProbes(ctx context.Context, probes []probe) {
+	for _, p := range probes {
+		s.time(p.name)(s.timeProbe(ctx, p))
 	}
 }
 
@@ -142,14 +135,15 @@ func (s *surveyor) timeTransfers(ctx context.Context, h *history) {
 
 var announcementsOperation = operation(`subscription($id: ID!) { packetSent(groupId: $id) { id remainingCount } }`)
 
-func (t *trial) timeSubscribing(ctx context.Context, p packet) (float64, error) {
+// timeSubscribing waits for a first state with so many shares remaining.
+func (t *trial) timeSubscribing(ctx context.Context, subscription, id string, remaining int) (float64, error) {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	audience, start := make([]watcher, 1), time.Now()
-	if err := audience[0].subscribe(ctx, t.Addrs[0], t.serviceToken, watchOperation, p.id); err != nil {
+	if err := audience[0].subscribe(ctx, t.Addrs[0], t.serviceToken, subscription, id); err != nil {
 		return 0, err
 	}
-	seenAt, err := awaitState(audience, 0)
+	seenAt, err := awaitState(audience, remaining)
 	return milliseconds(seenAt.Sub(start)), err
 }
 
