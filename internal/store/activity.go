@@ -38,18 +38,21 @@ func (db *DB) Activity(ctx context.Context, since, until time.Time, step time.Du
 		if err != nil {
 			return nil, err
 		}
-		rows, err := db.queries.QueryContext(ctx, db.rewrite.Replace(sumActivity), step.Microseconds(), currency, from, until.UnixMicro())
-		if err != nil {
-			return nil, err
-		}
 		activity := &staff.Activity{CountedSince: time.UnixMicro(from)}
-		return activity, scanAll(rows, func(rows *sql.Rows) error {
-			var number int64
-			var won staff.ActivityStep
-			err := rows.Scan(&number, &won.WonCount, &won.WonAmount)
-			won.StartsAt = time.UnixMicro(number * step.Microseconds())
-			activity.Steps = append(activity.Steps, won)
-			return err
+		// A transaction turns JIT off. Postgres expects long runs, and would spend most of the time compiling.
+		return activity, db.inTransaction(ctx, db.queries, func(tx Session) error {
+			rows, err := tx.tx.QueryContext(ctx, db.rewrite.Replace(sumActivity), step.Microseconds(), currency, from, until.UnixMicro())
+			if err != nil {
+				return err
+			}
+			return scanAll(rows, func(rows *sql.Rows) error {
+				var number int64
+				var won staff.ActivityStep
+				err := rows.Scan(&number, &won.WonCount, &won.WonAmount)
+				won.StartsAt = time.UnixMicro(number * step.Microseconds())
+				activity.Steps = append(activity.Steps, won)
+				return err
+			})
 		})
 	})
 }

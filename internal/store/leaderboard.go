@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"math"
+	"strings"
 
 	"hongbao/internal/campaign"
 	"hongbao/internal/packet"
@@ -44,9 +45,12 @@ const (
 			AND NOT EXISTS (SELECT 1 FROM hongbao.revocations WHERE revocations.id = records.id)
 		GROUP BY user_id ORDER BY 2 DESC, 1 LIMIT $5`
 
-	// A million winners are summed in memory, where on disk they would take twice as long.
-	leaderboardSettings = `SET LOCAL enable_seqscan = off; SET LOCAL work_mem = '128MB'`
+	leaderboardSettings = `SET LOCAL enable_seqscan = off; SET LOCAL enable_hashagg = off`
 )
+
+// groupByHash has Postgres bring each user's records together by sorting integers. For a million winners
+// that is faster than a hash table, which takes 240 MB, and does not depend on how alike their ids are.
+var groupByHash = strings.NewReplacer("GROUP BY user_id", "GROUP BY hashtext(user_id), user_id")
 
 func (b Board) sql() (text, subject string) {
 	packets, subject := ofGroup, b.GroupID
@@ -84,6 +88,9 @@ func (b Board) bounds(horizon Horizon) (since, until int64, err error) {
 // Leaderboard ranks users, highest first, and equals by their ids. Revoked records do not count.
 func (db *DB) Leaderboard(ctx context.Context, b Board) ([]packet.Rank, error) {
 	text, subject := b.sql()
+	if db.isPostgres() {
+		text = groupByHash.Replace(text)
+	}
 	return awaitKept(ctx, db, func(ctx context.Context, horizon Horizon) ([]packet.Rank, error) {
 		since, until, err := b.bounds(horizon)
 		if err != nil {
