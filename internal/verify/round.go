@@ -2,8 +2,10 @@ package verify
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
+	"math/big"
 
 	"hongbao/internal/campaign"
 	"hongbao/internal/packet"
@@ -62,7 +64,7 @@ func (v Verifier) Round(ctx context.Context, id string) (Proof, error) {
 	}
 	check := roundCheck{
 		Verifier: v, round: round, odds: campaign.Odds{Seed: seed, WinChance: round.WinChance},
-		attempts: map[campaign.Attempt]bool{}, records: map[string]bool{},
+		attempts: map[attemptHash]struct{}{}, seats: map[packet.ID]*big.Int{},
 	}
 	standing, seesAll := 0, true
 	for _, prize := range round.Prizes {
@@ -75,8 +77,16 @@ func (v Verifier) Round(ctx context.Context, id string) (Proof, error) {
 	} else {
 		err = check.ownWins(ctx)
 	}
-	checked := len(check.records)
+	checked := len(check.attempts)
 	return Proof{Commitment: round.Fairness.Commitment, Checked: checked, Won: max(standing, checked), Erased: check.erased}, err
+}
+
+// attemptHash stands for an attempt in a fraction of the memory. A collision could only fail a fair round.
+type attemptHash [16]byte
+
+func hashAttempt(win publicWin) attemptHash {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s", win.Attempt, win.UserID))
+	return attemptHash(sum[:])
 }
 
 type roundCheck struct {
@@ -85,8 +95,8 @@ type roundCheck struct {
 	round *publicRound
 	odds  campaign.Odds
 	// Those of the wins so far.
-	attempts map[campaign.Attempt]bool
-	records  map[string]bool
+	attempts map[attemptHash]struct{}
+	seats    map[packet.ID]*big.Int // a bit for each
 	erased   int
 	// The packet at hand, since wins come packet by packet.
 	packetID packet.ID
@@ -156,13 +166,14 @@ func (c *roundCheck) checkWin(ctx context.Context, win publicWin) error {
 	if err := c.turnTo(ctx, packetID); err != nil {
 		return fmt.Errorf("record %s: %w", win.ID, err)
 	}
-	attempt := campaign.Attempt{UserID: win.UserID, Number: win.Attempt}
+	attempt, seats := hashAttempt(win), c.seats[packetID]
+	_, repeated := c.attempts[attempt]
 	erased := staff.IsAlias(win.UserID) // the roll was of an id that is gone
 	if erased {
 		c.erased++
 	}
 	switch {
-	case c.attempts[attempt] || c.records[win.ID] || seat >= c.taken:
+	case repeated || seat >= c.taken || seats.Bit(seat) == 1:
 		return fmt.Errorf("record %s repeats an attempt or a seat, or is in a seat that nobody took", win.ID)
 	case win.Attempt < 1 || win.Attempt > c.round.AttemptsPerUser:
 		return fmt.Errorf("record %s is of attempt %d, but each user has %d", win.ID, win.Attempt, c.round.AttemptsPerUser)
@@ -171,7 +182,8 @@ func (c *roundCheck) checkWin(ctx context.Context, win publicWin) error {
 	case win.Amount != c.dealer.Share(seat):
 		return fmt.Errorf("record %s holds %d, but the seed gives %d", win.ID, win.Amount, c.dealer.Share(seat))
 	}
-	c.attempts[attempt], c.records[win.ID] = true, true
+	c.attempts[attempt] = struct{}{}
+	seats.SetBit(seats, seat, 1)
 	return nil
 }
 
@@ -182,6 +194,9 @@ func (c *roundCheck) turnTo(ctx context.Context, id packet.ID) error {
 	p, err := c.fetchPacket(ctx, splitQuery, variables{ID: string(id)})
 	if err != nil {
 		return err
+	}
+	if c.seats[id] == nil {
+		c.seats[id] = new(big.Int)
 	}
 	c.packetID, c.taken = id, p.Count-p.RemainingCount
 	c.dealer, err = p.dealer("")

@@ -137,6 +137,10 @@ func TestStaffVerifyAWholeRoundAndAPlayerTheirOwnWins(t *testing.T) {
 	assert.Contains(t, verify(player, "--commitment", c.Rounds.Nodes[1].Fairness.Commitment).stderr, "does not match commitment")
 	assert.Contains(t, run("verify", c.ID, "--token", "any").stderr, "round by round")
 
+	// The last win is in the top-up's packet, so no unique key stands in the way.
+	s.tamper(`UPDATE records SET (user_id, attempt) = (SELECT user_id, attempt FROM records ORDER BY id LIMIT 1) WHERE id = (SELECT max(id) FROM records)`)
+	assert.Contains(t, verify(s.Client).stderr, "repeats an attempt")
+
 	odds, miss := s.oddsOf(round), 1
 	for odds.Hits("user-0", miss) {
 		miss++
