@@ -1,4 +1,3 @@
-# For `go run ./graph/generate`. gqlgen's own command would use other templates.
 schema:
   - schema.graphqls
 
@@ -16,8 +15,11 @@ autobind:
   - hongbao/internal/money
   - hongbao/internal/packet
 
+omit_complexity: true # graph/measure.go counts instead
 omit_root_models: true
 omit_slice_element_pointers: true
+omit_gqlgen_version_in_file_notice: true
+skip_mod_tidy: true
 
 models:
   Amount: { model: hongbao/graph/model.Amount }

@@ -7,7 +7,7 @@ import (
 	"hongbao/internal/cli"
 )
 
-//go:generate go run ./graph/generate
+//go:generate go run github.com/99designs/gqlgen generate
 
 func main() {
 	os.Exit(cli.Run(os.Args[1:], os.Stdout, os.Stderr))

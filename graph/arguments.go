@@ -2,7 +2,6 @@ package graph
 
 import (
 	"context"
-	"errors"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/gqlerror"
@@ -11,76 +10,34 @@ import (
 	"hongbao/internal/service"
 )
 
-// argumentReader turns a field's arguments, in place, into the types that its resolver takes.
-type argumentReader func(context.Context, *Operation, map[string]any) error
-
-// readArguments fills a field's context, or reports the argument that cannot be read.
-func (o *Operation) readArguments(ctx context.Context, field *selectedField, into *graphql.FieldContext) (ok bool) {
-	if field.readArguments == nil {
-		return true
-	}
-	defer reportPanic(ctx)
-	into.Args = field.ArgumentMap(o.variables)
-	err := field.readArguments(ctx, o, into.Args)
-	graphql.AddError(ctx, err)
-	return err == nil
-}
-
-func readArgument[T any](ctx context.Context, arguments map[string]any, name string, unmarshal func(context.Context, any) (T, error)) (err error) {
-	var typed T
-	if value, isGiven := arguments[name]; isGiven {
-		typed, err = unmarshal(ctx, value)
-	}
-	arguments[name] = typed
-	return inArgument(name, err)
-}
-
-func fieldOr(object map[string]any, name string, byDefault any) any {
-	if value, isGiven := object[name]; isGiven {
-		return value
-	}
-	return byDefault
-}
-
-// argumentError names the variable, the argument or the field of an input, that cannot be read.
-type argumentError struct {
-	error
-	name string
-}
-
-func (e *argumentError) Unwrap() error { return e.error }
-
-// inArgument keeps the innermost name.
-func inArgument(name string, err error) error {
-	if _, named := errors.AsType[*argumentError](err); err == nil || named {
-		return err
-	}
-	return &argumentError{err, name}
-}
-
-// checkArguments finds whatever would refuse the mutations' arguments or their selections, and runs nothing.
+// checkArguments finds whatever would refuse the mutations' arguments or their selections, and runs
+// nothing. It lets the generated code read the arguments, but calls no resolver.
 func (o *Operation) checkArguments(ctx context.Context) gqlerror.List {
-	ctx = graphql.WithResponseContext(ctx, o.present, recovered)
-	o.checkSelection(ctx, o.rootSelection())
-	return graphql.GetErrors(ctx)
+	resolve := o.context.ResolverMiddleware
+	defer func() { o.context.ResolverMiddleware = resolve }()
+	o.context.ResolverMiddleware = func(ctx context.Context, _ graphql.Resolver) (any, error) {
+		o.checkSelection(ctx, graphql.GetFieldContext(ctx))
+		return graphql.Null, nil
+	}
+	_, errs := o.execute(ctx)
+	return errs
 }
 
-func (o *Operation) checkSelection(ctx context.Context, s *selection) {
-	for i := range s.fields {
-		field := &s.fields[i]
-		if field.direct {
-			continue
+func (o *Operation) checkSelection(ctx context.Context, parent *graphql.FieldContext) {
+	if len(parent.Field.Selections) == 0 {
+		return
+	}
+	owner := o.executor.schema.Types[parent.Field.Definition.Type.Name()]
+	for _, selected := range graphql.CollectFields(o.context, parent.Field.Selections, append([]string{owner.Name}, owner.Interfaces...)) {
+		field, err := parent.Child(ctx, selected)
+		if err != nil {
+			continue // it is __typename, or Child has reported an argument that cannot be read
 		}
-		ctx, fc := field.enter(ctx)
-		if !o.readArguments(ctx, field, fc) {
-			continue
+		ctx := graphql.WithFieldContext(ctx, field)
+		if err := selectedArguments(field).Check(ctx); err != nil {
+			graphql.AddError(ctx, graphql.AddFieldLocationToError(ctx, err))
 		}
-		if !field.isMutation {
-			reportFailure(ctx, selectedArguments(fc).Check(ctx))
-		}
-		if len(field.Selections) > 0 {
-			o.checkSelection(ctx, o.collect(field.Selections, field.Definition.Type.Name()))
-		}
+		o.checkSelection(ctx, field)
 	}
 }
 

@@ -3,9 +3,10 @@ package graph
 import (
 	"context"
 
+	"github.com/99designs/gqlgen/graphql"
+
 	"hongbao/graph/model"
 	"hongbao/internal/campaign"
-	"hongbao/internal/live"
 	"hongbao/internal/packet"
 	"hongbao/internal/service"
 )
@@ -55,8 +56,8 @@ func (r queryResolver) Campaigns(ctx context.Context, state *campaign.State, fir
 	return r.service.Campaigns(ctx, state, service.Paging{First: first, After: after})
 }
 
-func (r subscriptionResolver) CampaignUpdated(ctx context.Context, id string) (*live.Feed[campaign.Campaign], error) {
-	return r.service.WatchCampaign(ctx, id)
+func (r subscriptionResolver) CampaignUpdated(ctx context.Context, id string) (<-chan *campaign.Campaign, error) {
+	return openStream(ctx, r.service.WatchCampaign, id)
 }
 
 func (r campaignResolver) Rounds(_ context.Context, c *campaign.Campaign, first *int, after *string) (*model.RoundConnection, error) {
@@ -92,11 +93,11 @@ func (r prizeResolver) Records(ctx context.Context, prize *campaign.PrizeView, f
 }
 
 func (r packetResolver) Prize(ctx context.Context, p *packet.Packet) (*campaign.PrizeView, error) {
-	return r.service.PrizeOf(ctx, p, arrivalOf(ctx))
+	return r.service.PrizeOf(ctx, p, graphql.GetOperationContext(ctx).Stats.OperationStart)
 }
 
 func (r recordResolver) Prize(ctx context.Context, record *packet.Record) (*campaign.PrizeView, error) {
-	return r.service.PrizeOf(ctx, record.Packet, arrivalOf(ctx))
+	return r.service.PrizeOf(ctx, record.Packet, graphql.GetOperationContext(ctx).Stats.OperationStart)
 }
 
 func (r recordResolver) Code(ctx context.Context, record *packet.Record) (*string, error) {

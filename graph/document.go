@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/99designs/gqlgen/graphql/introspection"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"github.com/vektah/gqlparser/v2/lexer"
@@ -42,14 +41,6 @@ func newSchema(parsed *ast.Schema) *schema {
 	return &schema{&served, factsOf(&served), [][]validator.RuleFunc{first, {dearest.RuleFunc}}}
 }
 
-// introspectSchema answers __schema.
-func (s *schema) introspectSchema() *introspection.Schema { return introspection.WrapSchema(s.Schema) }
-
-// introspectType answers __type.
-func (s *schema) introspectType(name string) *introspection.Type {
-	return introspection.WrapTypeFromDef(s.Schema, s.Types[name])
-}
-
 // document is a query text that has been parsed, measured and validated.
 type document struct {
 	*ast.QueryDocument
@@ -74,9 +65,6 @@ func (s *schema) parse(text string) (*document, error) {
 	}
 	if d.plans, err = s.measure(d.QueryDocument); err != nil {
 		return nil, err
-	}
-	for _, p := range d.plans {
-		d.bytes += p.selectionBytes
 	}
 	for _, pass := range s.passes {
 		if errs := s.validate(d.QueryDocument, pass); len(errs) > 0 {

@@ -46,7 +46,7 @@ func TestAPageMultipliesItsItemsAlone(t *testing.T) {
 
 func TestAnArgumentCountsAtEachUse(t *testing.T) {
 	long := strings.Repeat("x", 500_000)
-	variables := map[string]any{"a": long, "ids": []any{long}}
+	variables := map[string]any{"a": long, "ids": []string{long}}
 	assert.InDelta(t, len(long), demandOf(t, `query($a: ID!) { nodes(ids: [$a]) { id } }`, variables).Input, 100)
 	assert.InDelta(t, len(long), demandOf(t, `query($ids: [ID!]!) { nodes(ids: $ids) { id } }`, variables).Input, 100)
 	for _, query := range []string{

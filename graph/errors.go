@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 	"golang.org/x/time/rate"
 
@@ -19,6 +21,9 @@ import (
 )
 
 var errInternal = apierr.Errorf(apierr.Internal, "the server failed; repeat the same request to learn its outcome")
+
+// gqlparser takes any JSON number for a string, so it would blame 2.5 for being one.
+var plainly = strings.NewReplacer("cannot use string as Int", "must be a whole number in plain digits")
 
 // presenter is the one place where errors are put into words for callers.
 type presenter struct {
@@ -42,13 +47,13 @@ func (p *presenter) present(ctx context.Context, err error) *gqlerror.Error {
 	}
 	fieldPath := graphql.GetPath(ctx)
 	inRequest := graphql.GetFieldContext(ctx) == nil // found before any field ran
-	argument, isInArgument := errors.AsType[*argumentError](err)
+	inArgument := len(located.Path) > len(fieldPath)
 
 	coded, isCoded := errors.AsType[*apierr.Error](err)
 	switch {
-	case isInArgument:
-		coded = &apierr.Error{Code: apierr.BadUserInput, Field: argument.name}
-		coded.Message = coded.Field + ": " + located.Message
+	case inArgument:
+		coded = &apierr.Error{Code: apierr.BadUserInput, Field: lastName(located.Path)}
+		coded.Message = coded.Field + ": " + plainly.Replace(located.Message)
 	case !isCoded && inRequest && isLocated:
 		coded = apierr.Errorf(apierr.BadUserInput, "%s", located.Message)
 	case !isCoded:
@@ -74,6 +79,15 @@ func shorten(text string) string {
 		return text
 	}
 	return strings.ToValidUTF8(text[:quota.MaxMessageBytes], "") + "…"
+}
+
+func lastName(path ast.Path) string {
+	for _, element := range slices.Backward(path) {
+		if name, isName := element.(ast.PathName); isName {
+			return string(name)
+		}
+	}
+	return ""
 }
 
 func recovered(_ context.Context, cause any) error {

@@ -69,8 +69,8 @@ func weigh(value any) int64 {
 		for _, field := range value {
 			bytes += weigh(field)
 		}
-	case []any:
-		for _, item := range value {
+	case []any, []string, []json.Number, []map[string]any: // gqlparser makes a typed list of a lone item
+		for _, item := range graphql.CoerceList(value) {
 			bytes += weigh(item)
 		}
 	}

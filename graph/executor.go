@@ -27,7 +27,7 @@ const (
 // cannot keep a query's measure with it, bound its validation, or pause between a change and its push.
 type Executor struct {
 	schema    *schema
-	resolvers ResolverRoot
+	generated *executableSchema
 	documents *cache.Cache[string, *document]
 	queries   persistedQueries
 	persisted extension.AutomaticPersistedQuery
@@ -39,8 +39,8 @@ type Executor struct {
 
 // NewExecutor makes an executor.
 func NewExecutor(s *service.Service, log *slog.Logger) *Executor {
-	e := &Executor{schema: newSchema(parsedSchema), presenter: newPresenter(log, s.Metrics), metrics: s.Metrics}
-	e.resolvers, e.pushes = &resolver{s}, newSharedPushes()
+	e := &Executor{schema: newSchema(parsedSchema), presenter: newPresenter(log, s.Metrics), metrics: s.Metrics, pushes: newSharedPushes()}
+	e.generated = NewExecutableSchema(Config{Schema: e.schema.Schema, Resolvers: &resolver{s}}).(*executableSchema)
 	e.documents = cache.New(cache.Options[string, *document]{
 		Max: maxDocumentCacheBytes, Weigh: func(_ string, d *document) int { return d.bytes },
 	})

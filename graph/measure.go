@@ -3,6 +3,7 @@ package graph
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -12,16 +13,14 @@ import (
 
 // plan is what is known of an operation from its text alone.
 type plan struct {
-	root       *ast.Definition
 	estimate   estimate
 	rootFields int    // that need a token
 	firstField string // of those
 	// nestedArguments is whether any field below the root has arguments, which could refuse it.
 	nestedArguments bool
 	conditions      []string // the variables of @skip and @include
-	// selections are filled in as it runs, unless they depend on conditions.
-	selections     selections
-	selectionBytes int // the most that they take
+	// contexts holds gqlgen's contexts of finished requests, for the sake of the fields that they have collected.
+	contexts sync.Pool
 }
 
 // measurer walks a document with its fragments written out, and stops at the first limit. It runs before
@@ -67,8 +66,8 @@ func (s *schema) measure(document *ast.QueryDocument) (map[*ast.OperationDefinit
 	roots := map[ast.Operation]*ast.Definition{ast.Query: s.Query, ast.Mutation: s.Mutation, ast.Subscription: s.Subscription}
 	plans := map[*ast.OperationDefinition]*plan{}
 	for _, operation := range document.Operations {
-		m.plan = &plan{root: roots[operation.Operation]}
-		m.selections(&m.plan.estimate, operation.SelectionSet, position{owner: m.plan.root, depth: 1, merged: new(mergedField)})
+		m.plan = new(plan)
+		m.selections(&m.plan.estimate, operation.SelectionSet, position{owner: roots[operation.Operation], depth: 1, merged: new(mergedField)})
 		plans[operation] = m.plan
 	}
 	m.plan = new(plan)
@@ -160,7 +159,6 @@ func valuesIn(value *ast.Value) int {
 func (m *measurer) field(into *estimate, field *ast.Field, at position) {
 	const comparisonSteps = 10
 	m.fields++
-	m.plan.selectionBytes += selectedFieldBytes + len(field.Alias)
 	m.depth = max(m.depth, at.depth)
 	merged, values := at.merged.child(field.Alias), countValues(field.Arguments)
 	m.validation(1+values+merged.count*(comparisonSteps+values), at)

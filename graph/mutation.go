@@ -31,23 +31,21 @@ func (o *Operation) mutate(ctx context.Context) (data []byte, errs gqlerror.List
 			return nil, errs
 		}
 	}
-	data, errs = o.execute(ctx, answerMutation)
+	o.context.RootResolverMiddleware = o.resolveMutation
+	data, errs = o.execute(ctx)
 	if o.mutations.failed && o.mutations.applied > 0 {
 		o.nameApplied(errs)
 	}
 	return data, errs
 }
 
-func answerMutation(ctx context.Context, o *Operation, field *selectedField, of root) graphql.Marshaler {
-	if !field.isMutation { // __typename
-		return fieldOfMutation(ctx, o, field, of)
-	}
+func (o *Operation) resolveMutation(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
 	if o.mutations.failed {
 		return graphql.Null
 	}
 	o.mutations.started++
 	o.errors.Store(0) // the one that fails must have room for its error
-	result := fieldOfMutation(ctx, o, field, of)
+	result := next(ctx)
 	o.mutations.failed = result == graphql.Null // no mutation's type is nullable
 	return result
 }
@@ -55,8 +53,8 @@ func answerMutation(ctx context.Context, o *Operation, field *selectedField, of 
 // nameApplied tells of the mutations that took effect, since `data` is null and cannot.
 func (o *Operation) nameApplied(errs gqlerror.List) {
 	var names []string
-	for _, field := range o.rootSelection().fields {
-		if field.isMutation {
+	for _, field := range graphql.CollectFields(o.context, o.context.Operation.SelectionSet, mutationImplementors) {
+		if field.Name != "__typename" {
 			names = append(names, field.Alias)
 		}
 	}

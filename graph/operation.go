@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"reflect"
 	"sync/atomic"
 	"time"
 
@@ -17,15 +18,14 @@ import (
 
 // Operation is a request that has passed its checks. Call Run, or for a subscription Subscribe, once.
 type Operation struct {
-	executor   *Executor
-	usage      *quota.Usage
-	arrived    time.Time
-	document   *document
-	plan       *plan
-	definition *ast.OperationDefinition
-	variables  map[string]any
-	selections *selections
-	most       quota.Demand
+	executor *Executor
+	usage    *quota.Usage
+	arrived  time.Time
+	document *document
+	plan     *plan
+	kind     ast.Operation
+	context  *graphql.OperationContext
+	most     quota.Demand
 
 	// What the answer being built has taken so far.
 	fields, items, listings, errors atomic.Int64
@@ -34,31 +34,32 @@ type Operation struct {
 }
 
 func (o *Operation) bind(definition *ast.OperationDefinition, variables map[string]any) {
-	o.definition, o.variables, o.selections = definition, variables, &o.plan.selections
-	if len(o.plan.conditions) > 0 {
-		o.selections = new(selections)
+	if o.context, _ = o.plan.contexts.Get().(*graphql.OperationContext); o.context == nil {
+		o.context = new(graphql.OperationContext)
 	}
-	o.most = o.plan.estimate.demand(variables)
+	o.context.Doc, o.context.Operation, o.context.Variables = o.document.QueryDocument, definition, variables
+	o.context.RecoverFunc, o.context.Stats.OperationStart = recovered, o.arrived
+	o.context.ResolverMiddleware, o.context.RootResolverMiddleware = o.resolveField, resolveRoot
+	o.kind, o.most = definition.Operation, o.plan.estimate.demand(variables)
 }
 
-func (o *Operation) rootSelection() *selection {
-	return o.collect(o.definition.SelectionSet, o.plan.root.Name)
+// unbind leaves the collected fields to a later request, unless they depend on this one's variables.
+func (o *Operation) unbind() {
+	if len(o.plan.conditions) == 0 {
+		o.context.Variables, o.context.ResolverMiddleware, o.context.RootResolverMiddleware = nil, nil, nil
+		o.plan.contexts.Put(o.context)
+	}
+	o.context = nil
 }
 
-type operationKey struct{}
-
-func (o *Operation) within(ctx context.Context) context.Context {
-	return context.WithValue(ctx, operationKey{}, o)
-}
-
-// arrivalOf is when the request came that a resolver works for.
-func arrivalOf(ctx context.Context) time.Time { return ctx.Value(operationKey{}).(*Operation).arrived }
+func resolveRoot(ctx context.Context, next graphql.RootResolver) graphql.Marshaler { return next(ctx) }
 
 // Kind is query, mutation or subscription.
-func (o *Operation) Kind() ast.Operation { return o.definition.Operation }
+func (o *Operation) Kind() ast.Operation { return o.kind }
 
 // Run runs a query or a mutation to its end.
 func (o *Operation) Run(ctx context.Context) Answer {
+	defer o.unbind()
 	// A caller who hangs up does not stop the work, so there is nothing to watch for.
 	ctx = context.WithoutCancel(ctx)
 	bounded, cancel := batch.Bound(ctx)
@@ -74,10 +75,10 @@ func (o *Operation) Run(ctx context.Context) Answer {
 	}
 
 	var answer Answer
-	if bounded = o.within(bounded); o.Kind() == ast.Mutation {
+	if bounded = graphql.WithOperationContext(bounded, o.context); o.Kind() == ast.Mutation {
 		answer = newAnswer(o.mutate(bounded))
 	} else {
-		answer = newAnswer(o.execute(bounded, fieldOfQuery))
+		answer = newAnswer(o.execute(bounded))
 	}
 	if err := o.usage.Finish(ctx, o.used(answer)); err != nil {
 		answer = o.withoutRoom(err)
@@ -98,11 +99,56 @@ func (o *Operation) withoutRoom(err error) Answer {
 	return newAnswer([]byte("null"), errs)
 }
 
-// execute answers the root fields.
-func (o *Operation) execute(ctx context.Context, answer fieldOf[root]) (data []byte, errs gqlerror.List) {
+// execute runs the generated code.
+func (o *Operation) execute(ctx context.Context) (data []byte, errs gqlerror.List) {
 	ctx = graphql.WithResponseContext(ctx, o.present, recovered)
-	data = render(ctx, func() graphql.Marshaler { return marshalObject(ctx, o, o.rootSelection(), root{}, answer) })
+	func() {
+		defer reportPanic(ctx)
+		data = o.executor.generated.Exec(ctx)(ctx).Data
+	}()
 	return data, graphql.GetErrors(ctx)
+}
+
+// reportPanic is deferred around the generated code, which recovers only inside fields.
+func reportPanic(ctx context.Context) {
+	if cause := recover(); cause != nil {
+		graphql.AddError(ctx, recovered(ctx, cause))
+	}
+}
+
+// resolveField counts what each field takes, and runs a listing within the caller's share of the database.
+func (o *Operation) resolveField(ctx context.Context, next graphql.Resolver) (result any, err error) {
+	field := graphql.GetFieldContext(ctx)
+	o.fields.Add(1)
+	if field.IsResolver {
+		o.items.Add(1)
+	}
+	if field.IsResolver && o.most.Listings > 0 && o.executor.schema.facts[field.Field.Definition].listing {
+		result, err = o.resolveListing(ctx, next)
+	} else {
+		result, err = next(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	if page, isPage := result.(interface{ Len() int }); isPage {
+		o.fields.Add(int64(page.Len()))
+	} else if field.Field.Definition.Type.Elem != nil && result != nil {
+		o.items.Add(int64(reflect.ValueOf(result).Len()))
+	}
+	if field.Object == "Mutation" {
+		o.mutations.applied++
+	}
+	return result, nil
+}
+
+func (o *Operation) resolveListing(ctx context.Context, next graphql.Resolver) (result any, err error) {
+	o.listings.Add(1)
+	if refusal := o.usage.Listing(ctx, func() { result, err = next(ctx) }); refusal != nil {
+		return nil, refusal
+	}
+	return result, err
 }
 
 // present words a field's error, or drops it once the answer has enough of them.

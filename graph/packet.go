@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"hongbao/graph/model"
-	"hongbao/internal/live"
 	"hongbao/internal/packet"
 	"hongbao/internal/service"
 )
@@ -42,10 +41,10 @@ func (r packetResolver) RemainingAmount(ctx context.Context, p *packet.Packet) (
 	return r.service.RemainingAmount(ctx, p)
 }
 
-func (r subscriptionResolver) PacketUpdated(ctx context.Context, id string) (*live.Feed[packet.Packet], error) {
-	return r.service.Watch(ctx, id)
+func (r subscriptionResolver) PacketUpdated(ctx context.Context, id string) (<-chan *packet.Packet, error) {
+	return openStream(ctx, r.service.Watch, id)
 }
 
-func (r subscriptionResolver) PacketSent(ctx context.Context, groupID string) (*live.Feed[packet.Packet], error) {
-	return r.service.WatchGroup(ctx, groupID)
+func (r subscriptionResolver) PacketSent(ctx context.Context, groupID string) (<-chan *packet.Packet, error) {
+	return openStream(ctx, r.service.WatchGroup, groupID)
 }

@@ -53,7 +53,7 @@ func TestWhateverCanRefuseAMutationsSelectionIsCheckedFirst(t *testing.T) {
 		}
 	}
 	for _, mutation := range served.Mutation.Fields {
-		assert.True(t, mutation.Type.NonNull, "answerMutation takes a null %s for a failure", mutation.Name)
+		assert.True(t, mutation.Type.NonNull, "resolveMutation takes a null %s for a failure", mutation.Name)
 		visit(served.Types[mutation.Type.Name()])
 	}
 }

@@ -20,7 +20,7 @@ type audience string
 
 func audienceOf(o *Operation, variables []byte) audience {
 	hash := sha256.New()
-	for _, part := range [][]byte{variables, []byte(o.definition.Name), []byte(o.document.text)} {
+	for _, part := range [][]byte{variables, []byte(o.context.Operation.Name), []byte(o.document.text)} {
 		hash.Write(part)
 		hash.Write([]byte{0}) // which neither JSON nor a name holds
 	}
@@ -46,14 +46,14 @@ func newSharedPushes() sharedPushes {
 
 // share builds a push, unless another of the audience has built it without using their context. A resolver
 // has no other way to learn who is calling, so no list of private fields is needed, and none can be forgotten.
-func (p sharedPushes) share(ctx context.Context, to audience, changed *change, build func(context.Context, *change) Answer) Answer {
+func (p sharedPushes) share(ctx context.Context, to audience, changed *change, build func(*observedContext, *change) Answer) Answer {
 	now := time.Now()
 	if last, found := p.last.Get(to); found && last.state == changed.identity && now.Sub(last.builtAt) < sharedPushLifetime {
 		return last.answer
 	}
 	observed := &observedContext{inner: ctx}
 	answer := build(observed, changed)
-	if !observed.used.Load() && answer.Errors == nil {
+	if !observed.used.Load() && answer.Data != nil && answer.Errors == nil {
 		p.last.Set(to, &sharedPush{changed.identity, now, answer})
 	}
 	return answer

@@ -4,8 +4,6 @@ import (
 	"context"
 	"weak"
 
-	"github.com/99designs/gqlgen/graphql"
-
 	"hongbao/internal/live"
 )
 
@@ -16,30 +14,33 @@ type stream func(deliver func(*change) bool, done func())
 type change struct {
 	// identity is equal for the watchers of one state, and does not keep it in memory.
 	identity any
-	marshal  func(context.Context) graphql.Marshaler
+	// offer puts the state in the channel that gqlgen reads.
+	offer func()
 }
 
-// openStream calls a subscription's resolver. If it fails, it reports why and gives nil. The resolver keeps
-// its context, and so gets one without what gqlgen has added.
-func openStream[State any](
-	ctx, lifetime context.Context, o *Operation, field *selectedField, watch resolveFunc[*live.Feed[State]], marshal marshalFunc[*State],
-) stream {
-	ctx, fc := field.enter(ctx)
-	defer reportPanic(ctx)
-	if !o.readArguments(ctx, field, fc) {
-		return nil
-	}
-	feed, err := watch(lifetime, fc)
+// opening is how a subscription's resolver reaches the subscription.
+type opening struct {
+	lifetime context.Context // without what gqlgen adds, since the feed keeps it
+	stream   *stream
+}
+
+type openingKey struct{}
+
+func withOpening(ctx context.Context, into *stream) context.Context {
+	return context.WithValue(ctx, openingKey{}, opening{ctx, into})
+}
+
+// openStream is a subscription's resolver. gqlgen reads the channel only once a state has been offered,
+// so no goroutine waits on it.
+func openStream[State any](ctx context.Context, watch func(context.Context, string) (*live.Feed[State], error), id string) (<-chan *State, error) {
+	opened := ctx.Value(openingKey{}).(opening)
+	feed, err := watch(opened.lifetime, id)
 	if err != nil {
-		reportFailure(ctx, err)
-		return nil
+		return nil, err
 	}
-	return func(deliver func(*change) bool, done func()) {
-		feed.Follow(func(state *State) bool {
-			return deliver(&change{weak.Make(state), func(ctx context.Context) graphql.Marshaler {
-				ctx, _ = field.enter(ctx)
-				return marshal(ctx, field.Selections, state)
-			}})
-		}, done)
+	states := make(chan *State, 1)
+	*opened.stream = func(deliver func(*change) bool, done func()) {
+		feed.Follow(func(state *State) bool { return deliver(&change{weak.Make(state), func() { states <- state }}) }, done)
 	}
+	return states, nil
 }

@@ -1,45 +1,44 @@
 package graph
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 
 	"github.com/99designs/gqlgen/graphql"
-
-	"hongbao/internal/apierr"
 )
-
-var errNotOneStream = apierr.Errorf(apierr.BadUserInput, "a subscription selects exactly one field")
 
 // Subscription is a subscription that has begun, or that its resolver has refused.
 type Subscription struct {
 	operation *Operation
-	root      *selection
 	audience  audience
 	stream    stream
-	failure   Answer // the only push, where stream is nil
+	// next takes the change that has been offered, and gives what will build its push.
+	next    func(context.Context) graphql.Marshaler
+	failure Answer // the only push, where next is nil
 }
 
 // Subscribe begins a subscription that lasts until the context ends. Pass its error to Refuse.
 func (o *Operation) Subscribe(ctx context.Context) (*Subscription, error) {
-	variables, err := json.Marshal(o.variables)
+	variables, err := json.Marshal(o.context.Variables)
 	if err != nil {
 		return nil, err
 	}
 	if err := o.usage.Subscribe(ctx, o.document.bytes+len(variables)); err != nil {
 		return nil, err
 	}
-	s := &Subscription{operation: o, root: o.rootSelection(), audience: audienceOf(o, variables)}
-	if len(s.root.fields) != 1 {
-		return nil, errNotOneStream
-	}
-	opening := graphql.WithResponseContext(ctx, o.present, recovered)
-	s.stream = o.openSubscription(opening, ctx, &s.root.fields[0])
-	s.failure = newAnswer(nil, graphql.GetErrors(opening))
-	if !o.plan.nestedArguments && len(o.plan.conditions) == 0 {
-		o.variables = nil // no push needs them
-	}
+	s := &Subscription{operation: o, audience: audienceOf(o, variables)}
+	ctx = s.withResponse(withOpening(ctx, &s.stream))
+	func() {
+		defer reportPanic(ctx)
+		s.next = newExecutionContext(o.context, o.executor.generated, nil)._Subscription(ctx, o.context.Operation.SelectionSet)
+	}()
+	s.failure = newAnswer(nil, graphql.GetErrors(ctx))
 	return s, nil
+}
+
+func (s *Subscription) withResponse(ctx context.Context) context.Context {
+	return graphql.WithResponseContext(graphql.WithOperationContext(ctx, s.operation.context), s.operation.present, recovered)
 }
 
 // Follow has send called with every push, one at a time, and then done, once the subscription is complete or
@@ -47,7 +46,7 @@ func (o *Operation) Subscribe(ctx context.Context) (*Subscription, error) {
 //
 // send returns once the push is written, and must not change it: others share it. Pass done's error to Refuse.
 func (s *Subscription) Follow(ctx context.Context, send func(Answer), done func(error)) {
-	if s.stream == nil {
+	if s.next == nil {
 		send(s.failure)
 		done(nil)
 		return
@@ -74,7 +73,7 @@ func (s *Subscription) push(ctx context.Context, changed *change, send func(Answ
 	if err := o.usage.StartPush(ctx, o.most); err != nil {
 		return err
 	}
-	answer := o.executor.pushes.share(o.within(ctx), s.audience, changed, s.build)
+	answer := o.executor.pushes.share(ctx, s.audience, changed, s.build)
 	if err := o.usage.FinishPush(ctx, o.used(answer)); err != nil {
 		return err
 	}
@@ -85,10 +84,21 @@ func (s *Subscription) push(ctx context.Context, changed *change, send func(Answ
 	return nil
 }
 
-func (s *Subscription) build(ctx context.Context, changed *change) Answer {
-	ctx = graphql.WithResponseContext(ctx, s.operation.present, recovered)
-	data := render(ctx, func() graphql.Marshaler {
-		return &object{s.root, []graphql.Marshaler{changed.marshal(ctx)}}
-	})
+// build resolves a push's fields. Each has a buffer of its own, so an idle subscription keeps none.
+func (s *Subscription) build(observed *observedContext, changed *change) Answer {
+	ctx := s.withResponse(observed)
+	changed.offer()
+	push := s.next(ctx)
+	if push == nil { // the context has ended, so nothing is sent
+		return Answer{}
+	}
+	observed.used.Store(false) // so far only by gqlgen, to wait for the change
+	data := []byte("null")
+	func() {
+		defer reportPanic(ctx)
+		var buffer bytes.Buffer
+		push.MarshalGQL(&buffer)
+		data = buffer.Bytes()
+	}()
 	return newAnswer(data, graphql.GetErrors(ctx))
 }

@@ -5,7 +5,7 @@ import "math"
 // Demand is what an operation asks of the server: the most that it can, or what it did.
 type Demand struct {
 	Fields   int64 // and rows read for a page
-	Items    int64 // objects in lists, and fields with a resolver: each may take a goroutine
+	Items    int64 // objects in lists, and fields with a resolver: gqlgen starts a goroutine for each
 	Listings int64 // fields that make a database query of their own
 	Bytes    int64 // of the answer
 	Input    int64 // bytes of arguments, which gqlgen decodes again at each use
