@@ -90,12 +90,24 @@ func (c *Catalog) recallCampaign(id campaign.ID) (state *campaign.Campaign, read
 }
 
 // Campaigns finds each campaign, or nil, in a state that misses nothing committed
-// before asOf. With the zero time any state will do. An empty id is nil.
+// before asOf. With the zero time any state will do, of a campaign that is surely still there.
+// An empty id is nil.
 func (c *Catalog) Campaigns(ctx context.Context, asOf time.Time, ids ...campaign.ID) ([]*campaign.Campaign, error) {
 	return fill(ctx, c.campaigns, ids, func(id campaign.ID) (*campaign.Campaign, bool) {
 		state, readAt := c.recallCampaign(id)
-		return state, id == "" || state != nil && (asOf.IsZero() || readAt.After(asOf))
+		switch {
+		case state == nil:
+			return nil, id == ""
+		case asOf.IsZero():
+			return state, !c.mayBeArchived(state)
+		default:
+			return state, readAt.After(asOf)
+		}
 	})
+}
+
+func (c *Catalog) mayBeArchived(state *campaign.Campaign) bool {
+	return state.State == campaign.Ended && c.db.KnownHorizon().Covers(state.CreatedAt)
 }
 
 // RefreshCampaigns is Campaigns as of now.

@@ -3,6 +3,7 @@ package quota
 import (
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -24,7 +25,8 @@ func newSemaphores(of sizes) (s semaphores) {
 type account struct {
 	requests, work, pushes meter
 	database               meter // in microseconds
-	share                  semaphores
+	// share has a semaphore for each resource that has been used. Most callers use one or two.
+	share [resources]atomic.Pointer[semaphore.Weighted]
 
 	holders, streams int // under the lock of accounts
 }
@@ -35,8 +37,15 @@ func newAccount(l *limits) *account {
 		work:     newMeter(l.rates.work, 4),
 		pushes:   newMeter(l.rates.work, 2),
 		database: newMeter(int(l.rates.database.Microseconds()), 4),
-		share:    newSemaphores(l.share),
 	}
+}
+
+// shareOf is what is left of a share of that size. It is nil for no limit.
+func (a *account) shareOf(r resource, size int64) *semaphore.Weighted {
+	if size > 0 && a.share[r].Load() == nil {
+		a.share[r].CompareAndSwap(nil, semaphore.NewWeighted(size))
+	}
+	return a.share[r].Load()
 }
 
 // idle reports whether a new account would be the same.

@@ -49,7 +49,7 @@ func (u *Usage) takeShare(ctx context.Context, r resource, amount int64, wait ti
 		return nil
 	}
 	amount = min(amount, u.class.share[r])
-	if !acquire(ctx, u.account.share[r], amount, wait) {
+	if !acquire(ctx, u.account.shareOf(r, u.class.share[r]), amount, wait) {
 		return errShareInUse[r]
 	}
 	u.held[r].share = amount
@@ -107,7 +107,7 @@ func (u *Usage) keepOnly(r resource, amount int64) {
 func (u *Usage) release(r resource) {
 	held := u.held[r]
 	if held.share > 0 {
-		u.account.share[r].Release(held.share)
+		u.account.share[r].Load().Release(held.share)
 	}
 	if held.pool > 0 {
 		u.class.free[r].Release(held.pool)

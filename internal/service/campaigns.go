@@ -18,11 +18,8 @@ func (s *Service) CreateCampaign(ctx context.Context, in campaign.Input) (*campa
 	if err != nil {
 		return nil, err
 	}
-	senderID, err := caller.ActsFor("senderId", in.SenderID)
+	senderID, err := payer(caller, in.SenderID, in.Funding)
 	if err != nil {
-		return nil, err
-	}
-	if err := mayFund(caller, in.Funding); err != nil {
 		return nil, err
 	}
 	draft, err := campaign.NewDraft(senderID, in)
@@ -31,6 +28,15 @@ func (s *Service) CreateCampaign(ctx context.Context, in campaign.Input) (*campa
 	}
 	stocked, err := s.addStock(ctx, caller, draft)
 	return stocked.Campaign, err
+}
+
+// payer is the sender of a new packet or campaign, if the caller may act for them and fund it so.
+func payer(caller *access.Caller, named *string, funding packet.Funding) (string, error) {
+	senderID, err := caller.ActsFor("senderId", named)
+	if err != nil {
+		return "", err
+	}
+	return senderID, mayFund(caller, funding)
 }
 
 // mayFund keeps all but the service from making money.

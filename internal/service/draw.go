@@ -51,7 +51,11 @@ func (s *Service) draw(ctx context.Context, inputs []DrawInput) ([]Answer[campai
 	}
 	ctx, cancel := batch.Bound(ctx)
 	defer cancel()
-	rounds, err := s.knownRounds(ctx, inputs)
+	ids, numbers := make([]campaign.ID, len(inputs)), make([]int, len(inputs))
+	for i, in := range inputs {
+		ids[i], numbers[i], _ = campaign.ParseRoundID(in.RoundID)
+	}
+	rounds, err := s.knownRounds(ctx, ids, numbers)
 	if err != nil {
 		return nil, err
 	}
@@ -72,8 +76,7 @@ func (s *Service) draw(ctx context.Context, inputs []DrawInput) ([]Answer[campai
 		d := drawing{answer: &answers[i]}
 		request, err := d.check(caller, in, rounds[i], restrictions[i])
 		if err != nil {
-			id, _, _ := campaign.ParseRoundID(in.RoundID)
-			answers[i].Err = orArchived(s, err, "roundId", id)
+			answers[i].Err = orArchived(s, err, "roundId", ids[i])
 		} else {
 			drawings, requests = append(drawings, d), append(requests, request)
 		}
@@ -102,27 +105,22 @@ func (s *Service) draw(ctx context.Context, inputs []DrawInput) ([]Answer[campai
 	return answers, nil
 }
 
-// knownRounds finds each input's round, or nil, in a state that may be out of date.
-func (s *Service) knownRounds(ctx context.Context, inputs []DrawInput) ([]*campaign.RoundView, error) {
-	ids, numbers := make([]campaign.ID, len(inputs)), make([]int, len(inputs))
-	for i, in := range inputs {
-		ids[i], numbers[i], _ = campaign.ParseRoundID(in.RoundID)
-	}
-	rounds := make([]*campaign.RoundView, len(inputs))
+// knownRounds finds a round of each campaign, or nil, in a state that may be out of date.
+func (s *Service) knownRounds(ctx context.Context, ids []campaign.ID, numbers []int) ([]*campaign.RoundView, error) {
+	rounds := make([]*campaign.RoundView, len(ids))
 	find := func(asOf time.Time) error {
 		campaigns, err := s.Catalog.Campaigns(ctx, asOf, ids...)
 		for i, c := range campaigns {
-			if c == nil || asOf.IsZero() && c.State == campaign.Ended && s.DB.KnownHorizon().Covers(c.CreatedAt) { // it may be archived
-				continue
+			if c != nil {
+				rounds[i] = c.Round(numbers[i])
 			}
-			rounds[i] = c.Round(numbers[i])
 		}
 		return err
 	}
 	if err := find(time.Time{}); err != nil || !slices.Contains(rounds, nil) {
 		return rounds, err
 	}
-	return rounds, find(time.Now()) // another server may have added it, or an archive deleted it
+	return rounds, find(time.Now()) // another server may have added it
 }
 
 // check reads the input, rolls the attempt, and notes whether the user may win at all.

@@ -20,11 +20,8 @@ func (s *Service) Send(ctx context.Context, in packet.SendInput) (*packet.Packet
 	if err != nil {
 		return nil, err
 	}
-	senderID, err := caller.ActsFor("senderId", in.SenderID)
+	senderID, err := payer(caller, in.SenderID, in.Funding)
 	if err != nil {
-		return nil, err
-	}
-	if err := mayFund(caller, in.Funding); err != nil {
 		return nil, err
 	}
 	draft, err := packet.NewDraft(senderID, in)
