@@ -21,9 +21,8 @@ import (
 const (
 	archived = "archived"
 
-	killedArchives = 2
-	maxArchiveLife = 3 * time.Second
-	repeatPause    = 20 * time.Millisecond
+	maxKillDelay = 100 * time.Millisecond
+	repeatPause  = 20 * time.Millisecond
 	// summedUsers have their summaries checked.
 	summedUsers = 2 * senderCount
 )
@@ -96,22 +95,48 @@ func (b *books) summaries() map[string]api.Summary {
 func (r *trial) archivePast(ctx context.Context, dir string) {
 	defer close(r.archived)
 	random := rand.New(rand.NewPCG(*seed, uint64(r.past.parts)))
-	for run := 0; ctx.Err() == nil; run++ {
-		life := *stormLimit
-		if run < killedArchives {
-			life = upTo(random, maxArchiveLife)
+	kills := []string{
+		"writing " + []string{"movements", "packets", "records", "events"}[random.IntN(4)],
+		"deleting " + []string{"events", "campaigns", "packets", "records", "entries"}[random.IntN(5)],
+	}
+	for ctx.Err() == nil {
+		alive, kill := context.WithCancel(ctx)
+		output := &tripwire{trip: func() { time.AfterFunc(upTo(random, maxKillDelay), kill) }}
+		if len(kills) > 0 {
+			output.step = kills[0]
 		}
-		alive, kill := context.WithTimeout(ctx, life)
-		output, err := r.command(alive, "archive", "--before", r.past.until.Format(time.RFC3339Nano), "--to", dir).CombinedOutput()
+		cmd := r.command(alive, "archive", "--before", r.past.until.Format(time.RFC3339Nano), "--to", dir)
+		cmd.Stdout, cmd.Stderr = output, output
+		err := cmd.Run()
 		kill()
-		lines := strings.Split(strings.TrimSpace(string(output)), "\n")
-		r.t.Logf("%s archive %d: %v: %s", time.Now().Format("15:04:05.000"), run, err, lines[len(lines)-1])
+		lines := strings.Split(strings.TrimSpace(output.text.String()), "\n")
+		r.t.Logf("%s archive: %v: %s", time.Now().Format("15:04:05.000"), err, lines[len(lines)-1])
 		if err == nil {
 			r.history.note(archived)
 			return
 		}
+		if output.tripped {
+			kills = kills[1:]
+		}
 		time.Sleep(maxDowntime)
 	}
+}
+
+// tripwire keeps a command's output, and trips once that shows a step, if it has one.
+type tripwire struct {
+	step    string
+	trip    func()
+	tripped bool
+	text    strings.Builder
+}
+
+func (w *tripwire) Write(chunk []byte) (int, error) {
+	w.text.Write(chunk)
+	if w.step != "" && !w.tripped && strings.Contains(w.text.String(), w.step) {
+		w.tripped = true
+		w.trip()
+	}
+	return len(chunk), nil
 }
 
 // keepRepeatingPast repeats the last part's requests while they are archived, and afterwards. Each must
