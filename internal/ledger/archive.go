@@ -59,14 +59,19 @@ func (a *Archiver) batch(ctx context.Context, write func(context.Context, transa
 	return rows, a.rest(ctx, rows)
 }
 
-// drain repeats a statement until it changes no row.
+// change is a batch of one statement.
+func (a *Archiver) change(ctx context.Context, text string, parameters ...any) (rows int, _ error) {
+	return a.batch(ctx, func(ctx context.Context, tx transaction) (int, error) {
+		rows, err := tx.Run(ctx, text, parameters...)
+		return int(rows), err
+	})
+}
+
+// drain repeats a statement until it changes no row. On Postgres each repeat reads past the rows that
+// the earlier ones deleted, so millions of rows need a cursor.
 func (a *Archiver) drain(ctx context.Context, text string, parameters ...any) error {
 	for {
-		rows, err := a.batch(ctx, func(ctx context.Context, tx transaction) (int, error) {
-			rows, err := tx.Run(ctx, text, parameters...)
-			return int(rows), err
-		})
-		if err != nil || rows == 0 {
+		if rows, err := a.change(ctx, text, parameters...); err != nil || rows == 0 {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"hongbao/ent"
 	entcampaign "hongbao/ent/campaign"
+	"hongbao/ent/draw"
 	"hongbao/ent/outgoingcampaign"
 	"hongbao/ent/outgoingpacket"
 	entpacket "hongbao/ent/packet"
@@ -73,12 +74,31 @@ func (a *Archiver) DeleteCampaigns(ctx context.Context, horizon store.Horizon) e
 			return 1, err
 		})
 		if err == nil && gone {
-			err = a.drain(ctx, deleteSome("hongbao.draws", "id > $1 AND id < $2", "id"), next, next+"~")
+			err = a.deleteDraws(ctx, id)
 		}
 		if err != nil {
 			return err
 		}
 		after = next
+	}
+}
+
+// deleteDraws starts each batch where the last ended, and not among its dead rows.
+func (a *Archiver) deleteDraws(ctx context.Context, id campaign.ID) error {
+	start, end := string(id), string(id)+"~"
+	for after := start; ; {
+		ends, err := a.writer.db.Reader().Ent().Draw.Query().Where(draw.IDGT(after), draw.IDLT(end)).
+			Order(draw.ByID()).Offset(rowsDeletedAtOnce - 1).Limit(1).IDs(ctx)
+		if err != nil {
+			return err
+		}
+		if len(ends) == 0 { // from the start, since an erasure may have renamed a draw to before the cursor
+			return a.drain(ctx, deleteSome("hongbao.draws", "id > $1 AND id < $2", "id"), start, end)
+		}
+		if _, err := a.change(ctx, `DELETE FROM hongbao.draws WHERE id > $1 AND id <= $2`, after, ends[0]); err != nil {
+			return err
+		}
+		after = ends[0]
 	}
 }
 

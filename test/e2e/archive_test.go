@@ -374,3 +374,20 @@ func TestTablesStopGrowingOverTenCyclesBesideTraffic(t *testing.T) {
 		assert.Equal(t, []int{270, 270, 20}, []int{len(s.archived(dir, "records.csv")), movements["GRAB"], movements["TIP"]}, "each is there once")
 	})
 }
+
+func TestAnArchiveDeletesManyBatchesOfOneCampaignsDraws(t *testing.T) {
+	onEachForm(t, func(t *testing.T, s *server) {
+		const users, attempts = 51, 100
+		rounds := hourOf(cash(users*attempts, users*attempts))
+		rounds[0].AttemptsPerUser = attempts
+		ended := s.launch(api.CampaignInput{Rounds: rounds, IdempotencyKey: "ended"})
+		running := s.launch(api.CampaignInput{Rounds: rounds, IdempotencyKey: "running"})
+		s.drawAll(ended.Rounds.Nodes[0].ID, users, attempts)
+		s.drawAll(running.Rounds.Nodes[0].ID, 1, attempts)
+		s.change("endCampaign", ended.ID)
+
+		s.archive(t.TempDir(), s.cut())
+		// The audit finds a draw without its record, and a record without its draw.
+		assert.Contains(t, s.run("audit").stdout, "The books add up: 1 campaigns, 1 packets, 100 records")
+	})
+}
