@@ -18,13 +18,25 @@ type conn struct {
 
 	successor atomic.Pointer[func(net.Conn)]
 	muted     bool // drops what fasthttp writes
+
+	moved    bool   // to the server with large buffers
+	buffered []byte // until then, a copy of what is in its small buffer, which fasthttp does not show; nil before the first byte
+	// reusable is how many more bytes may be read before the headers' storage is dropped.
+	reusable int
 }
 
-func connOf(call *fasthttp.RequestCtx) *conn {
-	if recording, isRecording := call.Conn().(*recordingConn); isRecording {
-		return &recording.conn
+func connOf(call *fasthttp.RequestCtx) *conn { return call.Conn().(*conn) }
+
+// Read is given the free end of the buffer, whose start holds the last bytes read. A longer p is a body's.
+func (c *conn) Read(p []byte) (int, error) {
+	n, err := c.Conn.Read(p)
+	c.reusable -= n
+	if !c.moved && len(p) <= smallBufferBytes {
+		kept := min(smallBufferBytes-len(p), len(c.buffered))
+		c.buffered = append(c.buffered[:0], c.buffered[len(c.buffered)-kept:]...)
+		c.buffered = append(c.buffered, p[:n]...)
 	}
-	return call.Conn().(*conn)
+	return n, err
 }
 
 // leaveTo runs a successor, which must close the connection, in a new goroutine once fasthttp is done. Unlike a
@@ -39,26 +51,53 @@ func (c *conn) Close() error {
 	return c.Conn.Close()
 }
 
+// Write sets its own deadline. fasthttp would write `100 Continue` and its refusals under that of the answer
+// before, which may be long past.
 func (c *conn) Write(p []byte) (int, error) {
 	if c.muted {
 		return len(p), nil
 	}
+	_ = c.SetWriteDeadline(time.Now().Add(writeTimeout))
 	return c.Conn.Write(p)
 }
 
+// replaying makes a connection give again the bytes that were read from it.
+func replaying(read []byte, c net.Conn) net.Conn {
+	if len(read) == 0 {
+		return c
+	}
+	return replayingConn{c, io.MultiReader(bytes.NewReader(read), c)}
+}
+
+type replayingConn struct {
+	net.Conn
+	all io.Reader
+}
+
+func (c replayingConn) Read(p []byte) (int, error) { return c.all.Read(p) }
+
 // takeOver sends the response's headers alone, and leaves the connection to serve, which must close it. The
-// request is gone by then.
-func (s *Server) takeOver(call *fasthttp.RequestCtx, serve func(net.Conn)) {
+// request is gone by then; early is what had been read beyond it.
+func (s *Server) takeOver(call *fasthttp.RequestCtx, serve func(c net.Conn, early []byte)) {
 	headers := bytes.Clone(call.Response.Header.Header())
+	var early []byte
 	call.HijackSetNoResponse(true)
-	call.Hijack(func(net.Conn) {})
+	call.Hijack(func(hijacked net.Conn) { early = readBuffered(hijacked) })
 	connOf(call).leaveTo(func(c net.Conn) {
 		defer closeOnPanic(s.Log, c)
 		if _, err := (deadlineWriter{c}).Write(headers); err != nil {
 			_ = c.Close() // serve finds that out, and gives back what it holds
 		}
-		serve(c)
+		serve(c, early)
 	})
+}
+
+// readBuffered takes what is in fasthttp's buffer, and nothing from the network.
+func readBuffered(hijacked net.Conn) []byte {
+	_ = hijacked.SetReadDeadline(time.Unix(1, 0))
+	buffered, _ := io.ReadAll(hijacked)
+	_ = hijacked.SetReadDeadline(time.Time{})
+	return buffered
 }
 
 // closeOnPanic is deferred in a goroutine that serves a connection.

@@ -1,10 +1,8 @@
 package httpserver
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"net"
 	"net/http"
 	"os"
@@ -21,43 +19,42 @@ const (
 	largeBufferBytes = quota.MaxHeaderBytes + smallBufferBytes // the request line is in there too
 )
 
-// recordingConn keeps a copy of what is in its small buffer, which fasthttp does not show.
-type recordingConn struct {
-	conn
-
-	buffered []byte
-}
-
-// Read is given the free end of the buffer, whose start holds the last bytes read. A longer p is a body's.
-func (c *recordingConn) Read(p []byte) (int, error) {
-	n, err := c.Conn.Read(p)
-	if len(p) <= smallBufferBytes {
-		kept := min(smallBufferBytes-len(p), len(c.buffered))
-		c.buffered = append(c.buffered[:0], c.buffered[len(c.buffered)-kept:]...)
-		c.buffered = append(c.buffered, p[:n]...)
+// dropHeaders bounds what fasthttp keeps of past requests. It reuses the storage of the first header, the second
+// and so on, each as large as it has ever been, and passes it on to later connections.
+func dropHeaders(call *fasthttp.RequestCtx) {
+	const reusableBytes = 32 << 10
+	if c := connOf(call); c.reusable <= 0 {
+		call.Request.Header = fasthttp.RequestHeader{}
+		c.reusable = reusableBytes
 	}
-	return n, err
 }
 
-// replayingConn reads again what another server has read.
-type replayingConn struct {
-	net.Conn
-	all io.Reader
+// forgiveHost replaces a Host for which fasthttp would refuse the request, such as an IPv6 address without
+// brackets or a name with two ports. Proxies and health checks send them, and no route depends on it.
+func forgiveHost(header *fasthttp.RequestHeader) fasthttp.RequestConfig {
+	uri := fasthttp.AcquireURI()
+	defer fasthttp.ReleaseURI(uri)
+	if uri.Parse(header.Host(), rootPath) != nil {
+		header.SetHost("host.invalid")
+	}
+	return fasthttp.RequestConfig{}
 }
 
-func (c replayingConn) Read(p []byte) (int, error) { return c.all.Read(p) }
+var rootPath = []byte("/")
 
 // refuseUnparsed answers a request that fasthttp could not read. Its error may quote a token, so it is not shown.
 func (s *Server) refuseUnparsed(call *fasthttp.RequestCtx, err error) {
+	defer dropHeaders(call)
+	c := connOf(call)
 	_, overflows := errors.AsType[*fasthttp.ErrSmallBuffer](err)
-	if small, isSmall := call.Conn().(*recordingConn); overflows && isSmall {
-		small.muted = true
-		small.leaveTo(func(c net.Conn) {
-			s.moved.add(&conn{Conn: replayingConn{c, io.MultiReader(bytes.NewReader(small.buffered), c)}})
-		})
-		return
-	}
 	switch {
+	case !c.moved && c.buffered == nil:
+		c.muted = true // a client that connected ahead of time would take this for the answer to its first request
+		return
+	case !c.moved && overflows:
+		c.muted = true
+		c.leaveTo(func(left net.Conn) { s.moved.add(&conn{Conn: replaying(c.buffered, left), moved: true}) })
+		return
 	case overflows:
 		sendText(call, http.StatusRequestHeaderFieldsTooLarge, "the headers are too large")
 	case errors.Is(err, os.ErrDeadlineExceeded):
@@ -65,7 +62,7 @@ func (s *Server) refuseUnparsed(call *fasthttp.RequestCtx, err error) {
 	default:
 		sendText(call, http.StatusBadRequest, "the request is not valid HTTP/1.1")
 	}
-	connOf(call).leaveTo(closeGently)
+	c.leaveTo(closeGently)
 }
 
 // movedConns is the listener of the server with large buffers.

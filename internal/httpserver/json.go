@@ -43,6 +43,7 @@ func decodeJSON[T any](what string, text []byte, into *T) error {
 	d.text.Reset(text)
 	end := d.InputOffset() + int64(len(text))
 	err := d.Decode(into)
+	d.text.Reset(nil)
 	if mismatch, isMismatch := errors.AsType[*json.UnmarshalTypeError](err); isMismatch {
 		return badRequest(http.StatusBadRequest, "%s must not be a JSON %s", cmp.Or(mismatch.Field, what), mismatch.Value)
 	} else if err != nil {

@@ -20,7 +20,7 @@ func (l listener) Accept() (net.Conn, error) {
 	for {
 		accepted, err := l.Listener.Accept()
 		if err == nil {
-			return &recordingConn{conn: conn{Conn: accepted}}, nil
+			return &conn{Conn: accepted}, nil
 		}
 		if errno, isErrno := errors.AsType[syscall.Errno](err); !isErrno || !errno.Temporary() {
 			return nil, err

@@ -77,8 +77,8 @@ func New(options Options) *Server {
 
 func (s *Server) withBuffers(readBytes int) *fasthttp.Server {
 	return &fasthttp.Server{
-		Handler: s.route, ErrorHandler: s.refuseUnparsed, ReadBufferSize: readBytes,
-		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout, CloseOnShutdown: true,
+		Handler: s.route, ErrorHandler: s.refuseUnparsed, HeaderReceived: forgiveHost, ReadBufferSize: readBytes,
+		ReadTimeout: readTimeout, IdleTimeout: idleTimeout, CloseOnShutdown: true,
 		// A body is left to readBody, which takes room for it. This size is only what is read ahead.
 		StreamRequestBody: true, MaxRequestBodySize: 1, DisablePreParseMultipartForm: true,
 		NoDefaultServerHeader: true, NoDefaultContentType: true, LazyRequestTime: true,
@@ -111,6 +111,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 }
 
 func (s *Server) route(call *fasthttp.RequestCtx) {
+	defer dropHeaders(call)
 	defer s.answerPanic(call)
 	switch string(call.Path()) {
 	case "/query":
@@ -120,7 +121,9 @@ func (s *Server) route(call *fasthttp.RequestCtx) {
 	case "/readyz":
 		s.serveReady(call)
 	default:
-		s.pages.ServeHTTP(adapt(call))
+		if string(call.RequestURI()) != "*" { // `OPTIONS *` is how some proxies check health
+			s.pages.ServeHTTP(adapt(call))
+		}
 	}
 }
 

@@ -41,7 +41,7 @@ func (h hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 }
 
 // acceptSocket sets the response, which is a refusal if it fails. Otherwise take the connection over, and call
-// keepAlive and then finish.
+// begin and then finish.
 func acceptSocket(call *fasthttp.RequestCtx, options *websocket.AcceptOptions) (_ *socket, err error) {
 	s := &socket{batch: &batchConn{Conn: connOf(call).Conn}}
 	w, r := adapt(call)
@@ -49,7 +49,8 @@ func acceptSocket(call *fasthttp.RequestCtx, options *websocket.AcceptOptions) (
 	return s, err
 }
 
-func (s *socket) keepAlive() {
+func (s *socket) begin(c net.Conn) {
+	s.batch.Conn = c
 	s.pinger = time.AfterFunc(time.Hour, s.ping)
 	s.pinger.Reset(keepAliveInterval) // only now, as ping uses the field
 }

@@ -52,7 +52,7 @@ func (s *Server) serveEvents(ctx context.Context, usage *quota.Usage, call *fast
 	setEventHeaders(&call.Response.Header)
 	call.SetConnectionClose() // which ends the body, also for a proxy that speaks HTTP/1.0
 	call.RemoveUserValue(heldUsageKey{})
-	s.takeOver(call, func(c net.Conn) {
+	s.takeOver(call, func(c net.Conn, _ []byte) {
 		defer usage.End()
 		defer stream.close()
 		s.sendEvents(&eventWriter{conn: c, stream: stream}, usage, subscription)

@@ -67,8 +67,8 @@ func (s *Server) serveWebSocket(ctx context.Context, call *fasthttp.RequestCtx) 
 		return
 	}
 	authorization := string(call.Request.Header.Peek("Authorization"))
-	s.takeOver(call, func(net.Conn) {
-		sock.keepAlive()
+	s.takeOver(call, func(c net.Conn, early []byte) {
+		sock.begin(replaying(early, c))
 		stream, err := s.initialise(ctx, sock, authorization)
 		if err != nil {
 			sock.closeFor(err)

@@ -109,6 +109,25 @@ func TestASocketMayHaveLargeHeaders(t *testing.T) {
 	assert.Contains(t, string(text), "connection_ack")
 }
 
+func TestAFrameMayComeWithTheHandshake(t *testing.T) {
+	s := embedded(t)
+	const init = `{"type": "connection_init"}`
+	frame := string([]byte{0x81, 0x80 | byte(len(init)), 0, 0, 0, 0}) + init // text, under a mask of zeros
+	for _, size := range []int{10, 20_000} {
+		for _, early := range []int{0, 3, len(frame)} {
+			w := s.wire()
+			w.send("GET /query HTTP/1.1\r\nHost: a\r\nConnection: keep-alive, Upgrade\r\nUpgrade: websocket\r\n" +
+				"Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ==\r\nSec-WebSocket-Protocol: graphql-transport-ws\r\n" +
+				"Authorization: " + s.Token + "\r\n" + padding(size) + "\r\n" + frame[:early])
+			require.Equal(t, http.StatusSwitchingProtocols, w.answer().status)
+			w.send(frame[early:])
+			ack, err := w.answers.ReadString('}')
+			require.NoError(t, err)
+			assert.Contains(t, ack, "connection_ack")
+		}
+	}
+}
+
 func TestAnUnreadBodyIsNotTakenForARequest(t *testing.T) {
 	s := embedded(t)
 	const inner = "GET /healthz HTTP/1.1\r\nHost: a\r\n\r\n"
