@@ -3,8 +3,6 @@ package graph
 import (
 	"context"
 
-	"github.com/99designs/gqlgen/graphql"
-
 	"hongbao/graph/model"
 	"hongbao/internal/campaign"
 	"hongbao/internal/packet"
@@ -93,11 +91,11 @@ func (r prizeResolver) Records(ctx context.Context, prize *campaign.PrizeView, f
 }
 
 func (r packetResolver) Prize(ctx context.Context, p *packet.Packet) (*campaign.PrizeView, error) {
-	return r.service.PrizeOf(ctx, p, graphql.GetOperationContext(ctx).Stats.OperationStart)
+	return r.service.PrizeOf(ctx, p, arrivalOf(ctx))
 }
 
 func (r recordResolver) Prize(ctx context.Context, record *packet.Record) (*campaign.PrizeView, error) {
-	return r.service.PrizeOf(ctx, record.Packet, graphql.GetOperationContext(ctx).Stats.OperationStart)
+	return r.service.PrizeOf(ctx, record.Packet, arrivalOf(ctx))
 }
 
 func (r recordResolver) Code(ctx context.Context, record *packet.Record) (*string, error) {

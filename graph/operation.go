@@ -112,8 +112,15 @@ func (o *Operation) execute(ctx context.Context) (data []byte, errs gqlerror.Lis
 // reportPanic is deferred around the generated code, which recovers only inside fields.
 func reportPanic(ctx context.Context) {
 	if cause := recover(); cause != nil {
-		graphql.AddError(ctx, recovered(ctx, cause))
+		// Outside any field, the presenter would take it for a mistake in the request, and show it.
+		graphql.AddError(graphql.WithFieldContext(ctx, new(graphql.FieldContext)), recovered(ctx, cause))
 	}
+}
+
+// arrivalOf is when the request came that a resolver works for.
+func arrivalOf(ctx context.Context) time.Time {
+	keepUnshared(ctx)
+	return graphql.GetOperationContext(ctx).Stats.OperationStart
 }
 
 // resolveField counts what each field takes, and runs a listing within the caller's share of the database.

@@ -66,6 +66,9 @@ type observedContext struct {
 	used  atomic.Bool
 }
 
+// keepUnshared is for a resolver that goes by gqlgen's own contexts, which are not observed.
+func keepUnshared(ctx context.Context) { ctx.Deadline() }
+
 func (c *observedContext) use() context.Context {
 	c.used.Store(true)
 	return c.inner

@@ -17,14 +17,16 @@ const Capacity = 32_000
 type lane[In, Out any] struct {
 	mu      sync.Mutex
 	arrived sync.Cond
+	took    sync.Cond
 	waiting []*Job[In, Out]
+	taken   int // so far
 	closed  bool
 	stopped chan struct{}
 }
 
 func startLane[In, Out any](maxBatch int, work func(context.Context, []*Job[In, Out])) *lane[In, Out] {
 	l := &lane[In, Out]{stopped: make(chan struct{})}
-	l.arrived.L = &l.mu
+	l.arrived.L, l.took.L = &l.mu, &l.mu
 	go l.run(maxBatch, work)
 	return l
 }
@@ -44,6 +46,22 @@ func (l *lane[In, Out]) push(jobs []*Job[In, Out]) {
 		return
 	}
 	l.arrived.Signal()
+}
+
+func (l *lane[In, Out]) handOver(jobs []*Job[In, Out], lead int) (behind bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		Fail(apierr.ErrUnavailable, jobs...)
+		return false
+	}
+	behind = len(l.waiting) > 0
+	l.waiting = append(l.waiting, jobs...)
+	l.arrived.Signal()
+	for last := l.taken + len(l.waiting); last-l.taken > lead; {
+		l.took.Wait()
+	}
+	return behind
 }
 
 func (l *lane[In, Out]) len() int {
@@ -88,5 +106,7 @@ func (l *lane[In, Out]) take(maxBatch int) []*Job[In, Out] {
 	size := min(len(l.waiting), maxBatch)
 	jobs := slices.Clone(l.waiting[:size])
 	l.waiting = slices.Delete(l.waiting, 0, size)
+	l.taken += size
+	l.took.Broadcast()
 	return jobs
 }

@@ -58,7 +58,21 @@ func (q *Queue[In, Out]) Push(jobs ...*Job[In, Out]) {
 	}
 }
 
+// HandOver is Push for a worker of another queue that is split in the same way, whose batch has begun something
+// that this queue must finish. The jobs get a place and new deadlines, and the worker waits until it
+// leads by no more than so many jobs. It reports whether they found others waiting.
+func (q *Queue[In, Out]) HandOver(lead int, jobs ...*Job[In, Out]) (behind bool) {
+	deadline := time.Now().Add(Patience)
+	for _, job := range jobs {
+		job.deadline = deadline
+	}
+	return q.laneOf(jobs[0]).handOver(jobs, lead)
+}
+
 func (q *Queue[In, Out]) laneOf(job *Job[In, Out]) *lane[In, Out] {
+	if len(q.lanes) == 1 {
+		return q.lanes[0]
+	}
 	return q.lanes[q.key(job.In)%uint64(len(q.lanes))]
 }
 

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"context"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -90,5 +91,36 @@ func TestAStuckKeyHoldsUpOnlyItsOwnWorker(t *testing.T) {
 		assert.Zero(t, time.Since(start))
 		queue.Close()
 		assert.Equal(t, [2][][]int{{{4, 2}, {6}}, {{3, 1}}}, batches)
+	})
+}
+
+func TestJobsThatAreHandedOverAreWorkedHoweverLateAndHoldTheirWorkerBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		proceed := make(chan struct{})
+		q := NewLoader(1, func(_ context.Context, ins []int) ([]int, error) {
+			<-proceed
+			return ins, nil
+		})
+		defer q.Close()
+		late, cancel := context.WithTimeout(t.Context(), -time.Second)
+		defer cancel()
+		var jobs []*Job[int, int]
+		for i := range 4 {
+			jobs = append(jobs, NewJob[int, int](late, i))
+		}
+		assert.False(t, q.HandOver(2, jobs[:3]...))
+		var behind atomic.Bool
+		go func() { behind.Store(q.HandOver(2, jobs[3])) }()
+		synctest.Wait()
+		assert.False(t, behind.Load(), "it leads by three")
+
+		close(proceed)
+		synctest.Wait()
+		assert.True(t, behind.Load())
+		for i, job := range jobs {
+			out, err := job.Wait(t.Context())
+			require.NoError(t, err)
+			assert.Equal(t, i, out)
+		}
 	})
 }

@@ -47,16 +47,19 @@ func (g *Gate) Admit(ctx context.Context, crowds []Crowd) {
 }
 
 func (g *Gate) admitWithRetries(ctx context.Context, crowds []Crowd) error {
-	node, err := g.nodeOf(ctx, crowds[0].watchedKey())
-	if err != nil {
-		return err
-	}
 	jitter := &backoff.ExponentialBackOff{
 		InitialInterval: 200 * time.Microsecond, RandomizationFactor: 1, Multiplier: 2, MaxInterval: 20 * time.Millisecond,
 	}
 	// EXEC clears the watch even when it aborts, so the retry is around all of Watch.
-	_, err = backoff.Retry(ctx, func() (none struct{}, _ error) {
-		err := node.Watch(ctx, func(tx *redis.Tx) error { return admit(ctx, tx, crowds) })
+	_, err := backoff.Retry(ctx, func() (none struct{}, _ error) {
+		node, err := g.nodeOf(ctx, crowds[0].watchedKey())
+		if err == nil {
+			err = node.Watch(ctx, func(tx *redis.Tx) error { return admit(ctx, tx, crowds) })
+		}
+		if _, moved := redis.IsMovedError(err); moved && g.cluster != nil {
+			g.cluster.ReloadState(ctx)
+			return none, err
+		}
 		if errors.Is(err, redis.TxFailedErr) {
 			g.metrics.WatchConflicts.Inc()
 			return none, err
@@ -99,6 +102,9 @@ func admit(ctx context.Context, tx *redis.Tx, crowds []Crowd) error {
 			return err
 		}
 	}
-	_ = tx.Unwatch(ctx).Err() // a watch that stays would only cost a later batch a retry
+	// Even if the batch's time is up: a watch that stayed could abort the connection's next transaction.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	_ = tx.Unwatch(ctx).Err()
 	return err
 }

@@ -15,9 +15,7 @@ const admitPause = 4 * time.Millisecond
 // admitGrabs works on one batch while the ledger has the last. It passes on every grab, so that losers stay behind winners.
 func (q *Queues) admitGrabs(ctx context.Context, jobs []*Pending) {
 	q.admit(ctx, jobs)
-	behind := q.commits.Len() > 0
-	q.commits.Push(jobs...)
-	if behind {
+	if behind := q.commits.HandOver(maxBatch, jobs...); behind {
 		time.Sleep(admitPause)
 	}
 }

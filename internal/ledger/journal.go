@@ -114,6 +114,10 @@ func (j *journal) write(ctx context.Context, tx transaction) error {
 	})...)
 }
 
+func (j *journal) onlyDeals() bool {
+	return len(j.others)+len(j.entries)+len(j.actions)+len(j.keys) == 0
+}
+
 // dealt is all the writes of a transaction that does nothing but deal shares.
 func (j *journal) dealt() []store.Bound {
 	return []store.Bound{

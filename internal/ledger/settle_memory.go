@@ -43,6 +43,9 @@ func (l *Ledger) settleFromMemory(ctx context.Context, claims []Claim) (Settleme
 	if err != nil {
 		return Settlement{}, err
 	}
+	if !s.writes.onlyDeals() {
+		return Settlement{}, errMustRead
+	}
 	now, err := l.db.WriteIf(ctx, from.Premises, dealRoutine, s.writes.dealt())
 	if errors.Is(err, store.ErrPremiseFailed) {
 		l.readUntil.Store(time.Now().Add(readFor).UnixNano())

@@ -141,3 +141,11 @@ func TestDrawsAreDealtFromMemoryUntilTheCampaignChanges(t *testing.T) {
 	newFixture(t, f.db.Again()).commit(ledger.Claim{Kind: ledger.PauseCampaign, Campaign: c})
 	assert.Equal(t, []campaign.Status{campaign.IsPaused}, f.draw(hit(c, "dan", 1)))
 }
+
+// As after a recovery to a time before the migration, under running servers.
+func TestGrabsGoOnWithoutTheRoutine(t *testing.T) {
+	f := onPostgres(t)
+	p := f.send("sender", shares(2))
+	f.db.Exec(`DROP FUNCTION deal_v1`)
+	assert.Equal(t, []string{"GRABBED"}, f.settle(newcomer(p, "ann")))
+}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/lib/pq"
+	"github.com/lib/pq/pqerror"
 
 	"hongbao/internal/campaign"
 	"hongbao/internal/packet"
@@ -62,9 +63,10 @@ var lockPacketsAsAssumed = NewStatement(`
 	Int("best_amount", func(p *packet.Packet) int64 { return p.BestAmount }),
 	Int("closed_us", func(p *packet.Packet) int64 { return Micros(p.ClosedAt) }))
 
-// The settings are beginWrite's, less the limits on time: it is never idle, and each of its waits is bounded.
+// The settings are beginWrite's. A function cannot set its own statement_timeout, so it looks at the clock before it ends.
 // At a stricter isolation level, a statement would not see what was committed while it waited for a lock.
-const routineTemplate = `CREATE FUNCTION %s(%s)
+// It runs with its caller's rights, so anyone may call it.
+const routineTemplate = `CREATE OR REPLACE FUNCTION {name}({types})
 RETURNS bigint LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_indexonlyscan = off SET jit = off SET plan_cache_mode = force_generic_plan SET lock_timeout = '100ms'
 AS $routine$
@@ -76,18 +78,22 @@ DECLARE
 	actual_us bigint;
 BEGIN
 	PERFORM set_config('search_path', schemas, true), ` + setDurable + `;
-	IF current_setting('transaction_isolation') <> 'read committed' OR incarnation('hongbao.packets') <> assumed_incarnation THEN
+	IF current_setting('transaction_isolation') <> 'read committed' THEN
 		RETURN NULL;
 	END IF;
-%s
+{checks}
 	actual_us := now_us() + shift_us;
-	IF actual_us < assumed_us OR actual_us >= assumed_us + %d THEN
+	IF actual_us < assumed_us OR actual_us >= assumed_us + {life} OR incarnation('hongbao.packets') <> assumed_incarnation THEN
 		RETURN NULL;
 	END IF;
-%s
+{writes}
+	IF clock_timestamp() > statement_timestamp() + interval '{timeout} ms' THEN
+		RAISE query_canceled USING MESSAGE = 'the writes took too long';
+	END IF;
 	RETURN actual_us;
 END
-$routine$;`
+$routine$;
+GRANT EXECUTE ON FUNCTION {name} TO PUBLIC;`
 
 // NewRoutine declares a routine for statements, whose rows do not count.
 func NewRoutine(name string, writes []Bound) *Routine {
@@ -112,10 +118,11 @@ func NewRoutine(name string, writes []Bound) *Routine {
 	for i := range types {
 		placeholders[i] = "$" + strconv.Itoa(i+1)
 	}
-	return &Routine{
-		Definition: fmt.Sprintf(withoutSchema.Replace(routineTemplate), name, strings.Join(types, ", "), checks, PremiseLife.Microseconds(), body.String()),
-		call:       name + "(" + strings.Join(placeholders, ",") + ")",
-	}
+	definition := strings.NewReplacer(
+		"{name}", name, "{types}", strings.Join(types, ", "), "{checks}", checks, "{writes}", body.String(),
+		"{life}", fmt.Sprint(PremiseLife.Microseconds()), "{timeout}", fmt.Sprint(statementTimeout.Milliseconds()),
+	).Replace(withoutSchema.Replace(routineTemplate))
+	return &Routine{Definition: definition, call: name + "(" + strings.Join(placeholders, ",") + ")"}
 }
 
 // HasRoutines is false on SQLite, which has no round trip to save.
@@ -152,7 +159,8 @@ func (db *DB) WriteIf(ctx context.Context, premises Premises, routine *Routine, 
 	if err == nil {
 		err = scanAll(rows, func(rows *sql.Rows) error { return rows.Scan(&micros) })
 	}
-	if err == nil && !micros.Valid {
+	recoveredToBeforeIt := pq.As(err, pqerror.UndefinedFunction) != nil
+	if err == nil && !micros.Valid || recoveredToBeforeIt {
 		return time.Time{}, ErrPremiseFailed
 	}
 	err = classify(err)

@@ -1,8 +1,12 @@
 package store
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
+
+	"hongbao/internal/apierr"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -64,4 +68,26 @@ func TestARoutineWritesNothingAtAStricterIsolationLevel(t *testing.T) {
 	_, db, note := noting(t, "default_transaction_isolation=serializable")
 	_, err := note(Premises{Reading: readClock(t, db)})
 	require.ErrorIs(t, err, ErrPremiseFailed)
+}
+
+func TestARoleThatMayWriteTheTablesMayCallARoutine(t *testing.T) {
+	s := newSite(t, startOwnPostgres(t))
+	s.exec(`ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC`)
+	s.migrated("")
+	routine := NewRoutine("note", nil)
+	s.exec(`SET LOCAL search_path = hongbao;` + routine.Definition + routine.Definition) // a restore may have left it
+	s.exec(`CREATE ROLE app LOGIN; GRANT USAGE ON SCHEMA hongbao TO app; GRANT ALL ON ALL TABLES IN SCHEMA hongbao TO app`)
+	s.url = strings.Replace(s.url, "//postgres", "//app", 1)
+	db := s.migrated("")
+	_, err := db.WriteIf(t.Context(), Premises{Reading: readClock(t, db)}, routine, nil)
+	require.NoError(t, err)
+}
+
+func TestARoutineThatTakesTooLongWritesNothing(t *testing.T) {
+	s, db, note := noting(t)
+	s.exec(fmt.Sprintf(`CREATE FUNCTION slow_disk() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_sleep(%f); RETURN NULL; END $$;
+		CREATE TRIGGER slow_disk AFTER INSERT ON hongbao.notes EXECUTE FUNCTION slow_disk()`, statementTimeout.Seconds()))
+	_, err := note(Premises{Reading: readClock(t, db)})
+	require.ErrorIs(t, err, apierr.ErrUnavailable)
+	assert.Empty(t, notesIn(t, db))
 }

@@ -203,13 +203,25 @@ func TestGrabsStandWhenRedisEvictsPartOfAPacket(t *testing.T) {
 }
 
 func TestStalledServerOversellsNothingAndHoldsUpNobody(t *testing.T) {
-	const stall = 11 * time.Second
+	t.Run("holding locks", func(t *testing.T) { stallAGrab(t, 11*time.Second, true) })
+	t.Run("with its one request on the way", func(t *testing.T) { stallAGrab(t, time.Second, false) })
+}
+
+func stallAGrab(t *testing.T, stall time.Duration, holdingLocks bool) {
 	r := newStack(t).startTrial(t, 2)
 	packet, stalled := r.sendPacket(3), r.server(1)
+	db := connectTo(t, r.databaseURL)
+	if holdingLocks { // Without the function, each grab locks and reads.
+		_, err := db.ExecContext(t.Context(), `DROP FUNCTION hongbao.deal_v1`)
+		require.NoError(t, err)
+	}
 
-	trap := stalled.toPostgres.arm("sleeper")
+	trap := stalled.toPostgres.armTrap("sleeper", holdingLocks)
 	answer := r.grabOnce(1, packet, "sleeper")
 	require.NoError(t, trap.wait())
+	var locked bool
+	require.NoError(t, db.QueryRowContext(t.Context(), `SELECT NOT EXISTS (SELECT FROM hongbao.packets FOR UPDATE SKIP LOCKED)`).Scan(&locked))
+	require.Equal(t, holdingLocks, locked)
 	require.NoError(t, stalled.Pause())
 	stallEnds := time.After(stall)
 

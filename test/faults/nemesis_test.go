@@ -123,7 +123,7 @@ func (s strike) killAt(p *proxy, request fate) error {
 }
 
 func (s strike) pauseBeforeCommit(ctx context.Context) error {
-	trap := s.server.toPostgres.arm(userPrefix)
+	trap := s.server.toPostgres.armHolding(userPrefix)
 	if err := trap.wait(); err != nil {
 		return err
 	}

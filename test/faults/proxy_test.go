@@ -95,13 +95,20 @@ const (
 // trap holds back the end of one transaction.
 type trap struct {
 	mention []byte
+	// holding is set if the transaction must be under way, with its locks taken.
+	holding bool
 	sprung  chan struct{}
 	fate    chan fate
 }
 
 // arm sets a trap for the next transaction that mentions some text, such as a user's id.
-func (p *proxy) arm(mention string) *trap {
-	t := &trap{mention: []byte(mention), sprung: make(chan struct{}), fate: make(chan fate, 1)}
+func (p *proxy) arm(mention string) *trap { return p.armTrap(mention, false) }
+
+// armHolding is arm that lets a transaction pass if it is a single request, which has no locks while it is held back.
+func (p *proxy) armHolding(mention string) *trap { return p.armTrap(mention, true) }
+
+func (p *proxy) armTrap(mention string, holding bool) *trap {
+	t := &trap{mention: []byte(mention), holding: holding, sprung: make(chan struct{}), fate: make(chan fate, 1)}
 	if p.protocol.admission != nil {
 		t.mention = p.protocol.admission
 	}
@@ -146,7 +153,7 @@ func (p *proxy) serve(ctx context.Context, client net.Conn) {
 		if !whole && !bytes.Contains(request, p.protocol.end) {
 			return true
 		}
-		if matched = nil; t == nil || !p.armed.CompareAndSwap(t, nil) {
+		if matched = nil; t == nil || whole && t.holding || !p.armed.CompareAndSwap(t, nil) {
 			return true
 		}
 		close(t.sprung)

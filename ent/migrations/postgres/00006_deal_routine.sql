@@ -2,7 +2,7 @@
 
 -- Written by store.NewRoutine from the ledger's statements.
 -- +goose StatementBegin
-CREATE FUNCTION deal_v1(text, text, bigint, bigint, bigint[], text[], bigint[], bigint[], text[], bigint[], text[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], text[], text[], bigint[], boolean[], boolean[], bigint[], bigint[], text[], text[], text[], bigint[], bigint[], bigint[], text[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], text[], bigint[], bigint[], text[], bigint[], bigint[], text[], bigint[], text[], text[], bigint[], text[], text[], bigint[], text[], bigint[], bigint[], bigint[], bigint[], text[])
+CREATE OR REPLACE FUNCTION deal_v1(text, text, bigint, bigint, bigint[], text[], bigint[], bigint[], text[], bigint[], text[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], text[], text[], bigint[], boolean[], boolean[], bigint[], bigint[], text[], text[], text[], bigint[], bigint[], bigint[], text[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], bigint[], text[], bigint[], bigint[], text[], bigint[], bigint[], text[], bigint[], text[], text[], bigint[], text[], text[], bigint[], text[], bigint[], bigint[], bigint[], bigint[], text[])
 RETURNS bigint LANGUAGE plpgsql
 SET enable_seqscan = off SET enable_indexonlyscan = off SET jit = off SET plan_cache_mode = force_generic_plan SET lock_timeout = '100ms'
 AS $routine$
@@ -15,7 +15,7 @@ DECLARE
 BEGIN
 	PERFORM set_config('search_path', schemas, true), set_config('synchronous_commit', CASE current_setting('synchronous_commit')
 	WHEN 'remote_write' THEN 'remote_write' WHEN 'remote_apply' THEN 'remote_apply' ELSE 'on' END, true);
-	IF current_setting('transaction_isolation') <> 'read committed' OR extract(epoch FROM pg_postmaster_start_time())::text || pg_relation_filepath('packets') <> assumed_incarnation THEN
+	IF current_setting('transaction_isolation') <> 'read committed' THEN
 		RETURN NULL;
 	END IF;
 	IF $5 IS NOT NULL THEN
@@ -39,7 +39,7 @@ BEGIN
 	END IF;
 
 	actual_us := (extract(epoch FROM clock_timestamp()) * 1000000)::bigint + shift_us;
-	IF actual_us < assumed_us OR actual_us >= assumed_us + 1000000 THEN
+	IF actual_us < assumed_us OR actual_us >= assumed_us + 1000000 OR extract(epoch FROM pg_postmaster_start_time())::text || pg_relation_filepath('packets') <> assumed_incarnation THEN
 		RETURN NULL;
 	END IF;
 	IF $18 IS NOT NULL THEN
@@ -70,7 +70,11 @@ BEGIN
 		INSERT INTO draws (id, record_key, amount, drawn_us, round_number, currency) SELECT * FROM (SELECT unnest($56) AS id, unnest($57) AS record_key, unnest($58) AS amount, unnest(array_replace($59, assumed_us, actual_us)) AS drawn_us, unnest($60) AS round_number, unnest($61) AS currency) AS r;
 	END IF;
 
+	IF clock_timestamp() > statement_timestamp() + interval '3500 ms' THEN
+		RAISE query_canceled USING MESSAGE = 'the writes took too long';
+	END IF;
 	RETURN actual_us;
 END
 $routine$;
+GRANT EXECUTE ON FUNCTION deal_v1 TO PUBLIC;
 -- +goose StatementEnd
