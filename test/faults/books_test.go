@@ -217,7 +217,7 @@ func fetch[T any](ctx context.Context, c *clients, query func(api.Client) (T, er
 
 // read repeats a query until it is answered.
 func (c *clients) read(ctx context.Context, query func(api.Client) error) error {
-	return c.persist(ctx, 0, serviceToken, func(client api.Client, _ int) error { return query(client) })
+	return c.persist(ctx, patience, 0, serviceToken, func(client api.Client, _ int) error { return query(client) })
 }
 
 func (p *packetBook) recordOf(userID string) *api.Record {

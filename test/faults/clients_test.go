@@ -43,7 +43,7 @@ func newClients(s *stack) *clients {
 }
 
 // persist makes attempts, on one server after another, until the outcome of one is known.
-func (c *clients) persist(ctx context.Context, first int, token string, attempt func(client api.Client, unknowns int) error) error {
+func (c *clients) persist(ctx context.Context, limit time.Duration, first int, token string, attempt func(client api.Client, unknowns int) error) error {
 	unknowns, pause := 0, sometimes(lateRepeat, pollInterval)
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := attempt(api.Client{URL: c.urls[(first+unknowns)%len(c.urls)], Token: token}, unknowns)
@@ -54,7 +54,7 @@ func (c *clients) persist(ctx context.Context, first int, token string, attempt 
 		}
 		unknowns++
 		return struct{}{}, err
-	}, backoff.WithBackOff(backoff.NewConstantBackOff(pause)), backoff.WithMaxElapsedTime(patience))
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(pause)), backoff.WithMaxElapsedTime(limit))
 	return err
 }
 
@@ -82,7 +82,7 @@ func (op operation[I, A]) attempt(ctx context.Context, c *clients, client api.Cl
 func perform[I, A any](ctx context.Context, c *clients, first int, token string, op operation[I, A], input I) call[I, A] {
 	done := call[I, A]{input: input}
 	done.began = c.history.now()
-	done.err = c.persist(ctx, first, token, func(client api.Client, unknowns int) (err error) {
+	done.err = c.persist(ctx, patience, first, token, func(client api.Client, unknowns int) (err error) {
 		done.unknowns = unknowns
 		done.answer, err = op.attempt(ctx, c, client, input)
 		return err
@@ -95,7 +95,7 @@ func perform[I, A any](ctx context.Context, c *clients, first int, token string,
 func performMany[I, A any](ctx context.Context, c *clients, first int, op operation[[]I, []*A], pending []I) []call[I, A] {
 	var done []call[I, A]
 	began := c.history.now()
-	err := c.persist(ctx, first, serviceToken, func(client api.Client, unknowns int) error {
+	err := c.persist(ctx, patience, first, serviceToken, func(client api.Client, unknowns int) error {
 		results, err := op.attempt(ctx, c, client, pending)
 		var unanswered []I
 		for i, input := range pending {

@@ -39,10 +39,11 @@ func (c *clients) listen(ctx context.Context, server int, userID, groupID string
 // watchToEnd follows a packet or a campaign until a subscription completes. It reconnects only when
 // one fails, so a subscription that falls silent is caught.
 func watchToEnd[State any](ctx context.Context, c *clients, first int, token, query, id string) call[string, [][]State] {
-	ctx, cancel := context.WithTimeout(ctx, 4*patience)
+	const limit = 4 * patience // a stream that has lasted long must still reconnect
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	done := call[string, [][]State]{input: id}
-	done.err = c.persist(ctx, first, token, func(client api.Client, unknowns int) error {
+	done.err = c.persist(ctx, limit, first, token, func(client api.Client, unknowns int) error {
 		states, err := follow[State](ctx, c, client, query, api.Vars{"id": id})
 		done.unknowns, done.answer = unknowns, append(done.answer, states)
 		return err
