@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"log/slog"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -60,6 +61,9 @@ func run(t *testing.T, e *Executor, query, variables string) Answer {
 func TestEachRequestHasItsOwnConditions(t *testing.T) {
 	const query = `query($a: Boolean!, $b: Boolean!) { viewer { id @skip(if: $a) ...R @include(if: $b) } } fragment R on Viewer { role }`
 	e := newBareExecutor()
+	for range runsBeforePooling + 1 {
+		run(t, e, query, `{"a": false, "b": false}`)
+	}
 	for variables, want := range map[string]string{
 		`{"a": false, "b": true}`: `{"id":"ann","role":"USER"}`, `{"a": true, "b": true}`: `{"role":"USER"}`,
 		`{"a": false, "b": false}`: `{"id":"ann"}`, `{"a": true, "b": false}`: `{}`,
@@ -70,7 +74,7 @@ func TestEachRequestHasItsOwnConditions(t *testing.T) {
 
 func TestFieldsUnderOneNameAreMergedInTheOrderAsked(t *testing.T) {
 	e := newBareExecutor()
-	for range 2 { // and from the cache
+	for range 2 * runsBeforePooling {
 		answer := run(t, e, `{ v: viewer { role } __typename ... on Query { v: viewer { me: id role __typename } } viewer { id } }`, `{}`)
 		assert.Equal(t, `{"v":{"role":"USER","me":"ann","__typename":"Viewer"},"__typename":"Query","viewer":{"id":"ann"}}`, string(answer.Data))
 	}
@@ -113,7 +117,8 @@ func TestAPanicOutsideAnyFieldIsNotShown(t *testing.T) {
 
 func TestARequestSeesNothingOfTheOneWhoseContextItTakes(t *testing.T) {
 	e := newBareExecutor()
-	for _, user := range []string{"ann", "bo", "cy"} {
+	for i := range 2 * runsBeforePooling {
+		user := "user-" + strconv.Itoa(i)
 		ctx, o := prepare(t, e, user, `query($name: String!) { viewer { id } __type(name: $name) { name } }`, `{"name": "`+user+`"}`)
 		assert.Equal(t, `{"viewer":{"id":"`+user+`"},"__type":null}`, string(o.Run(ctx).Data))
 	}

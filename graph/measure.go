@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vektah/gqlparser/v2/ast"
 
@@ -21,6 +22,7 @@ type plan struct {
 	conditions      []string // the variables of @skip and @include
 	// contexts holds gqlgen's contexts of finished requests, for the sake of the fields that they have collected.
 	contexts sync.Pool
+	runs     atomic.Int64
 }
 
 // measurer walks a document with its fragments written out, and stops at the first limit. It runs before

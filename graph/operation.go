@@ -16,6 +16,8 @@ import (
 	"hongbao/internal/quota"
 )
 
+const runsBeforePooling = 100
+
 // Operation is a request that has passed its checks. Call Run, or for a subscription Subscribe, once.
 type Operation struct {
 	executor *Executor
@@ -25,6 +27,7 @@ type Operation struct {
 	plan     *plan
 	kind     ast.Operation
 	context  *graphql.OperationContext
+	pooled   bool // the context
 	most     quota.Demand
 
 	// What the answer being built has taken so far.
@@ -34,7 +37,11 @@ type Operation struct {
 }
 
 func (o *Operation) bind(definition *ast.OperationDefinition, variables map[string]any) {
-	if o.context, _ = o.plan.contexts.Get().(*graphql.OperationContext); o.context == nil {
+	// Conditions make the fields depend on the variables. A pool keeps its text from the collector, so only a common one has any.
+	if o.pooled = len(o.plan.conditions) == 0 && o.plan.runs.Add(1) > runsBeforePooling; o.pooled {
+		o.context, _ = o.plan.contexts.Get().(*graphql.OperationContext)
+	}
+	if o.context == nil {
 		o.context = new(graphql.OperationContext)
 	}
 	o.context.Doc, o.context.Operation, o.context.Variables = o.document.QueryDocument, definition, variables
@@ -43,9 +50,9 @@ func (o *Operation) bind(definition *ast.OperationDefinition, variables map[stri
 	o.kind, o.most = definition.Operation, o.plan.estimate.demand(variables)
 }
 
-// unbind leaves the collected fields to a later request, unless they depend on this one's variables.
+// unbind leaves the collected fields to a later request.
 func (o *Operation) unbind() {
-	if len(o.plan.conditions) == 0 {
+	if o.pooled {
 		o.context.Variables, o.context.ResolverMiddleware, o.context.RootResolverMiddleware = nil, nil, nil
 		o.plan.contexts.Put(o.context)
 	}

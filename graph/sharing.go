@@ -11,7 +11,7 @@ import (
 
 const (
 	maxSharedPushBytes = 8 << 20
-	// sharedPushLifetime bounds how old a push can be whose resolvers read the clock.
+	// sharedPushLifetime bounds how old a push can be, should a resolver read the clock without its context.
 	sharedPushLifetime = time.Second
 )
 
@@ -66,7 +66,7 @@ type observedContext struct {
 	used  atomic.Bool
 }
 
-// keepUnshared is for a resolver that goes by gqlgen's own contexts, which are not observed.
+// keepUnshared counts as a use of the context. Reading gqlgen's own values does not, since every field does it.
 func keepUnshared(ctx context.Context) { ctx.Deadline() }
 
 func (c *observedContext) use() context.Context {

@@ -66,18 +66,21 @@ func pushTo(t *testing.T, e *Executor, user, variables string) string {
 }
 
 func TestAPushIsSharedOnlyIfItsResolversLearnedNothingFromTheContext(t *testing.T) {
-	for name, resolve := range map[string]func(context.Context) error{
-		"the caller":   func(ctx context.Context) error { _, err := access.CallerOf(ctx); return err },
-		"the arrival":  func(ctx context.Context) error { arrivalOf(ctx); return nil },
-		"the deadline": func(ctx context.Context) error { ctx.Deadline(); return nil },
-		"the end":      func(ctx context.Context) error { ctx.Done(); return nil },
-		"an error":     func(context.Context) error { return packet.ErrNotFound },
-	} {
+	builds := func(resolve func(context.Context) error) int64 {
 		e, served := watching(resolve)
 		pushTo(t, e, "ann", `{"terse": true}`)
 		pushTo(t, e, "bo", `{"terse": true}`)
-		assert.EqualValues(t, 2, served.builds, name)
+		return served.builds
 	}
+	for name, learn := range map[string]func(context.Context){
+		"the caller":   func(ctx context.Context) { _, _ = access.CallerOf(ctx) },
+		"the arrival":  func(ctx context.Context) { arrivalOf(ctx) },
+		"the deadline": func(ctx context.Context) { ctx.Deadline() },
+		"the end":      func(ctx context.Context) { ctx.Done() },
+	} {
+		assert.EqualValues(t, 2, builds(func(ctx context.Context) error { learn(ctx); return nil }), name)
+	}
+	assert.EqualValues(t, 2, builds(func(context.Context) error { return packet.ErrNotFound }), "an error")
 }
 
 func TestWatchersShareAPushOfOneStateTextAndVariables(t *testing.T) {
@@ -102,4 +105,14 @@ func TestNoPushIsSentOnceTheClientHasCompleted(t *testing.T) {
 	defer complete()
 	assert.Empty(t, pushOf(ctx, t, o))
 	assert.EqualValues(t, 1, served.builds)
+}
+
+func TestAPanicInAPushEndsOnlyItsSubscription(t *testing.T) {
+	e, _ := watching(func(context.Context) error { return nil })
+	ctx, o := prepare(t, e, "ann", watchQuery, `{"terse": true}`)
+	s, err := o.Subscribe(ctx)
+	require.NoError(t, err)
+	err = s.Each(ctx, func(Answer) { panic("a secret") })
+	require.ErrorContains(t, err, "a secret")
+	assert.NotContains(t, string(e.Refuse(o.usage, err).Errors), "secret")
 }

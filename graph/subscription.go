@@ -68,7 +68,12 @@ func (s *Subscription) Each(ctx context.Context, send func(Answer)) error {
 	return <-ended
 }
 
-func (s *Subscription) push(ctx context.Context, changed *change, send func(Answer)) error {
+func (s *Subscription) push(ctx context.Context, changed *change, send func(Answer)) (err error) {
+	defer func() { // on a feed's goroutine nothing else would
+		if cause := recover(); cause != nil {
+			err = recovered(ctx, cause)
+		}
+	}()
 	o := s.operation
 	if err := o.usage.StartPush(ctx, o.most); err != nil {
 		return err

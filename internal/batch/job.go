@@ -12,6 +12,9 @@ import (
 // Patience is the longest that a caller waits before it is told UNAVAILABLE.
 const Patience = 4 * time.Second
 
+// LongestStay is the longest that a job may wait in queues, since a hand-over renews its deadline.
+const LongestStay = 2 * Patience
+
 // Bound cuts the context's life down to Patience.
 func Bound(ctx context.Context) (context.Context, context.CancelFunc) {
 	if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) <= Patience {

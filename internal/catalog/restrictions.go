@@ -86,7 +86,7 @@ func (c *Catalog) followRestrictions(ctx context.Context, asks []struct{}) ([]st
 		s.mu.Unlock()
 		if erased {
 			c.forgetErased()
-			s.forgetAt = time.Now().Add(batch.Patience) // requests under way may bring some of it back
+			s.forgetAt = time.Now().Add(batch.LongestStay) // requests under way may bring some of it back
 		}
 		more = len(rows) == restrictionsPage
 	}
