@@ -7,12 +7,12 @@ import (
 	"strings"
 )
 
-// The heap may grow by half of what is in use, plus half of the ballast. That is 10 to 20% faster
+// The heap may grow by a fifth of what is in use, plus a fifth of the ballast. That is 10 to 20% faster
 // than a margin of 16 MB, and a larger one gains nothing. Huge pages under the heap gain a few percent, but Go
 // has no call for them: they are left to the system's setting of transparent huge pages.
 const (
-	heapGrowthPercent = 50
-	ballastBytes      = 224 << 20
+	heapGrowthPercent = 20
+	ballastBytes      = 480 << 20
 )
 
 // Tune returns a ballast, which the caller keeps alive. That is counted as heap but never touched, so it
