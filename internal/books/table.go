@@ -32,6 +32,9 @@ type column struct {
 
 // WriteTable writes a table as CSV.
 func (b Books) WriteTable(ctx context.Context, out io.Writer, table Table, zone *time.Location) error {
+	if err := b.Snapshot.KeepToIndexes(ctx); err != nil {
+		return err
+	}
 	var header, expressions []string
 	for _, c := range table.columns {
 		header, expressions = append(header, c.name), append(expressions, c.sql...)

@@ -27,6 +27,16 @@ func (db *DB) Snapshot(ctx context.Context, read func(*Snapshot) error) error {
 	return db.inTransaction(ctx, db.chores, func(s Session) error { return read(&Snapshot{db, s.tx, s.Ent()}) })
 }
 
+// KeepToIndexes is for queries that join by ranges of keys. Postgres takes each range for a ninth
+// of the table, and may then have several workers compare every row with every range.
+func (s *Snapshot) KeepToIndexes(ctx context.Context) error {
+	if !s.db.isPostgres() {
+		return nil
+	}
+	_, err := s.tx.ExecContext(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL max_parallel_workers_per_gather = 0`)
+	return err
+}
+
 // Query streams the rows of SQL that both dialects accept.
 func (s *Snapshot) Query(ctx context.Context, text string, scan func(*sql.Rows) error, args ...any) error {
 	rows, err := s.tx.QueryContext(ctx, s.db.rewrite.Replace(text), args...)
