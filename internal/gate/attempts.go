@@ -34,8 +34,17 @@ func (g *Gate) LastAttempt(ctx context.Context, round *campaign.RoundView, userI
 // roundNotes is a batch's notes of one round.
 type roundNotes struct {
 	sample attemptNote // one that tells of an attempt, if any does
-	used   []redis.Z
+	// used is each member's highest attempt. Given a member twice in one ZADD, the embedded Redis would take the last.
+	used   map[string]int
 	asking []int // places in the batch
+}
+
+func (r *roundNotes) scores() []redis.Z {
+	scores := make([]redis.Z, 0, len(r.used))
+	for member, number := range r.used {
+		scores = append(scores, redis.Z{Member: member, Score: float64(number)})
+	}
+	return scores
 }
 
 func (g *Gate) noteAttempts(ctx context.Context, notes []attemptNote) ([]int, error) {
@@ -44,13 +53,14 @@ func (g *Gate) noteAttempts(ctx context.Context, notes []attemptNote) ([]int, er
 	for i, note := range notes {
 		round := byID[note.round.ID]
 		if round == nil {
-			round = &roundNotes{sample: note}
+			round = &roundNotes{sample: note, used: map[string]int{}}
 			byID[note.round.ID], rounds = round, append(rounds, round)
 		}
 		if note.number == 0 {
 			round.asking = append(round.asking, i)
 		} else {
-			round.used = append(round.used, redis.Z{Member: note.member(), Score: float64(note.number)})
+			member := note.member()
+			round.used[member] = max(round.used[member], note.number)
 			round.sample = note
 		}
 	}
@@ -62,7 +72,7 @@ func (g *Gate) noteAttempts(ctx context.Context, notes []attemptNote) ([]int, er
 			for _, round := range rounds {
 				key := roundKey(round.sample.round, attemptsKey)
 				if len(round.used) > 0 {
-					pipe.ZAddGT(ctx, key, round.used...)
+					pipe.ZAddGT(ctx, key, round.scores()...)
 					pipe.Expire(ctx, key, roundKeyLife(round.sample.round, round.sample.at))
 				}
 				for _, i := range round.asking {

@@ -73,6 +73,11 @@ func TestOnlyAWinOrAMissUsesAnAttemptUp(t *testing.T) {
 		hopeless := s.launch(api.CampaignInput{Rounds: rounds}).Rounds.Nodes[0]
 		assert.Equal(t, api.Missed, s.draw(ann, hopeless.ID, 1).Status)
 		requireNext(ann, hopeless.ID, "2")
+		_, err := s.DrawMany(s.ctx, []api.DrawInput{
+			{RoundID: hopeless.ID, UserID: "ann", Attempt: 1}, {RoundID: hopeless.ID, UserID: "bob", Attempt: 2}, {RoundID: hopeless.ID, UserID: "bob", Attempt: 1},
+		})
+		require.NoError(t, err)
+		requireNext(s.user("bob"), hopeless.ID, "null")
 	})
 }
 
